@@ -1,0 +1,193 @@
+"""Reads assignments that were written for Otter, using Otter's own code for tests and points."""
+
+import ast
+import contextlib
+import json
+import re
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import msgspec
+import yaml
+
+from autograder.assignment.model import OtterCase, OtterRules, OtterTest, Question
+from autograder.errors import AuthorError
+
+_UNSUPPORTED = {"plugins": "Otter plugins", "grade_from_log": "Grading from the log"}
+# What Otter's own kernel needs. The notebook gets a stand-in for all of it.
+_TOOLING = re.compile(
+    r"(python|pip|otter.grader|jupyter.*|ipykernel|nb.?conda.*|nbconvert|nbformat|notebook)"
+    r"(?![\w-])",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Bundle:
+    config: dict[str, Any]
+    tests: dict[str, str]
+    files: dict[str, bytes]
+    requirements: list[str]
+
+
+def unzip_bundle(path: Path) -> Bundle:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            files = {info.filename: archive.read(info) for info in archive.infolist()}
+    except zipfile.BadZipFile as error:
+        raise AuthorError(path, f"This is not a readable zip file: {error}.") from None
+
+    def under(folder: str) -> dict[str, bytes]:
+        return {
+            name.removeprefix(folder): data
+            for name, data in files.items()
+            if name.startswith(folder) and not name.endswith("/")
+            if ".." not in PurePosixPath(name).parts and "//" not in name
+        }
+
+    tests = {name: data.decode("utf-8-sig") for name, data in under("tests/").items()}
+    config = json.loads(files.get("otter_config.json", b"{}"))
+    if any(name.lower().endswith(".r") for name in tests):
+        config["lang"] = "r"
+    requirements = files.get("requirements.txt", b"").decode("utf-8-sig").splitlines()
+    return Bundle(
+        config, tests, under("files/"), requirements + _conda(files.get("environment.yml"))
+    )
+
+
+def run_otter_assign(master: Path, output: Path) -> Any:
+    """Write Otter's student/ and autograder/ folders, and return its view of the assignment."""
+    from otter.assign import Assignment
+    from otter.assign.output import write_output_directories
+
+    assignment = Assignment(require_valid_keys=True)
+    assignment.master, assignment.result = master.resolve(), output
+    try:
+        with contextlib.chdir(master.parent):
+            write_output_directories(assignment)
+    except Exception as error:
+        raise AuthorError(master, f"Otter Assign: {type(error).__name__}: {error}") from None
+    shutil.move(assignment.generate_tests_dir, output / "tests")
+    return assignment
+
+
+def assign_bundle(master: Path) -> Bundle:
+    with tempfile.TemporaryDirectory() as folder:
+        otter = run_otter_assign(master, Path(folder))
+        tests = {path.name: path.read_text() for path in Path(folder, "tests").iterdir()}
+        requirements = _read(Path(folder, "autograder", "requirements.txt")) or b""
+        environment = _read(Path(folder, "autograder", "environment.yml"))
+    config = otter.get_otter_config() if otter.generate else {"assignment_name": otter.name}
+    config |= {"lang": otter.lang, "plugins": otter.plugins or config.get("plugins")}
+    if otter.seed.variable:
+        config |= {"seed": otter.seed.autograder_value, "seed_variable": otter.seed.variable}
+    files = read_support_files(master, [*otter.files, *otter.autograder_files])
+    return Bundle(config, tests, files, requirements.decode().splitlines() + _conda(environment))
+
+
+def read_support_files(master: Path, names: Iterable[str]) -> dict[str, bytes]:
+    """Lay files out as Otter does: a file keeps its path, and a folder only its own name."""
+    files = {}
+    for name in names:
+        path = master.parent / name
+        if path.is_dir():
+            found = filter(Path.is_file, sorted(path.rglob("*")))
+            files |= {f.relative_to(path.parent).as_posix(): f.read_bytes() for f in found}
+        elif path.is_file() and ".." not in Path(name).parts and not Path(name).is_absolute():
+            files[Path(name).as_posix()] = path.read_bytes()
+        else:
+            raise AuthorError(master, f"`{name}`, under `files`, is not in the master's folder.")
+    return files
+
+
+def _read(path: Path) -> bytes | None:
+    return path.read_bytes() if path.exists() else None
+
+
+def _conda(environment: bytes | None) -> list[str]:
+    packages = []
+    for entry in (yaml.safe_load(environment or b"") or {}).get("dependencies", []):
+        if isinstance(entry, dict):
+            packages += entry.get("pip", [])
+        else:  # conda's numpy=1.26 means 1.26.*, and may name a channel and a build.
+            name = str(entry).rpartition("::")[2].replace("matplotlib-base", "matplotlib")
+            packages.append(re.sub(r"(?<=\w)=([\d.]*\d).*", r"==\1.*", name))
+    return packages
+
+
+def packages(bundle: Bundle) -> tuple[str, ...]:
+    lines = (line.partition("#")[0].strip() for line in bundle.requirements)
+    # Otter depends on pandas, so its assignments can use it, and NumPy, without saying so.
+    return ("numpy", "pandas", *(line for line in lines if line and not _TOOLING.match(line)))
+
+
+def rules(bundle: Bundle, where: Path) -> OtterRules:
+    if str(bundle.config.get("lang") or "python").lower() != "python":
+        raise AuthorError(where, "R assignments are not supported.")
+    for key, feature in _UNSUPPORTED.items():
+        if bundle.config.get(key):
+            raise AuthorError(where, f"{feature} (`{key}`) cannot be used with this grader.")
+    try:
+        return msgspec.convert(bundle.config, OtterRules)
+    except msgspec.ValidationError as error:
+        raise AuthorError(where, f"otter_config.json: {error}") from None
+
+
+def load_tests(bundle: Bundle, where: Path) -> tuple[tuple[OtterTest, ...], list[Question]]:
+    tests, questions = [], {}
+    for name, source in sorted(bundle.tests.items()):
+        if "/" in name or not name.endswith(".py") or name == "__init__.py":
+            continue
+        try:
+            file = _load_test_file(name, source)
+        except Exception as error:
+            raise AuthorError(
+                f"{where}: tests/{name}", f"{type(error).__name__}: {error}"
+            ) from None
+        cases = tuple(
+            OtterCase(
+                str(case.name),
+                float(case.points),
+                bool(case.hidden),
+                case.body if isinstance(case.body, str) else None,
+                case.success_message or "",
+                case.failure_message or "",
+            )
+            for case in file.test_cases
+        )
+        functions = [case.body for case in file.test_cases if not isinstance(case.body, str)]
+        hidden = {case.test_func.__name__ for case in functions if case.hidden}
+        id = str(file.name)
+        tests.append(OtterTest(name[:-3], id, cases, source, _without(source, hidden)))
+        questions[id] = Question(id, float(file.possible), all_or_nothing=bool(file.all_or_nothing))
+    if not tests:
+        raise AuthorError(where, "There are no Otter tests here, and no test_*.py checks.")
+    return tuple(tests), list(questions.values())
+
+
+def _load_test_file(name: str, source: str) -> Any:
+    from otter.test_files.exception_test import ExceptionTestFile
+    from otter.test_files.ok_test import OKTestFile
+
+    names: dict[str, Any] = {}
+    exec(compile(source, name, "exec"), names)
+    if names.get("OK_FORMAT", isinstance(names.get("test"), dict)):
+        return OKTestFile.from_spec(names["test"], name)
+    return ExceptionTestFile.from_string(source, name)
+
+
+def _without(source: str, hidden: set[str]) -> str:
+    module = ast.parse(source)
+    for node in module.body:
+        if isinstance(node, ast.FunctionDef) and node.name in hidden:
+            node.body, node.args = [ast.Pass()], ast.arguments([], [], None, [], [], None, [])
+            node.decorator_list = [
+                ast.Call(d.func, [], []) if isinstance(d, ast.Call) else d
+                for d in node.decorator_list
+            ]
+    return ast.unparse(module)

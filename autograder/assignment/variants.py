@@ -1,0 +1,50 @@
+"""Finds the mistakes and alternatives that an assignment declares, without running them."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from autograder.assignment.model import Question, Variant
+from autograder.errors import AuthorError
+from autograder.text import suggest
+
+
+def parse_file(path: Path) -> ast.Module:
+    try:
+        return ast.parse(path.read_bytes())
+    except SyntaxError as error:
+        raise AuthorError(f"{path}:{error.lineno}", f"SyntaxError: {error.msg}") from None
+
+
+def read_variants(folder: Path, questions: Sequence[Question]) -> tuple[Variant, ...]:
+    owners = {name: question.id for question in questions for name in question.names}
+    return tuple(v for path in sorted(folder.glob("answers*.py")) for v in _read(path, owners))
+
+
+def _read(path: Path, owners: dict[str, str]) -> Iterator[Variant]:
+    module, source = parse_file(path), path.read_text("utf-8-sig")
+    seen = set()
+    for node in module.body:
+        if not isinstance(node, ast.FunctionDef | ast.ClassDef):
+            continue
+        where = f"{path}:{node.lineno}"
+        if node.name in seen:
+            raise AuthorError(where, f"`{node.name}` is defined twice.")
+        seen.add(node.name)
+        match node.decorator_list:
+            case [ast.Call(ast.Name("mistake" | "alternative" as kind), arguments), *_]:
+                pass
+            case _:
+                continue
+        replaces = str(getattr(arguments[0], "value", "")) if arguments else ""
+        if replaces not in owners:
+            problem = f"No solution cell defines `{replaces}`.{suggest(replaces, owners)}"
+            raise AuthorError(where, problem)
+        hint = " ".join((ast.get_docstring(node) or "").split())
+        if kind == "mistake" and not hint:
+            raise AuthorError(where, "A mistake needs a docstring, which is the student's hint.")
+        cell = (
+            "from autograder.answers import substitute\n"
+            f"substitute(globals(), {source!r}, {node.name!r}, {replaces!r})"
+        )
+        yield Variant(node.name, owners[replaces], hint if kind == "mistake" else None, cell, where)

@@ -1,0 +1,1 @@
+"""The instructor's commands: start an assignment, build its handout, and verify its checks."""

@@ -1,0 +1,69 @@
+"""`autograder build`: the students' copy of an assignment, made by Otter Assign."""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from autograder.assignment.master import read_master
+from autograder.assignment.model import Assignment
+from autograder.assignment.otter_bundle import run_otter_assign
+from autograder.authoring.leaks import find_leaks
+from autograder.errors import AutograderError
+
+HANDOUTS = Path("assignments")
+
+
+def make_handout(assignment: Assignment) -> dict[str, bytes]:
+    if assignment.path.is_file():
+        raise AutograderError(f"{assignment.path.name} has no master to make a handout from.")
+    with tempfile.TemporaryDirectory() as output:
+        run_otter_assign(assignment.master, Path(output))
+        handout = _read_folder(Path(output, "student"))
+    handout[assignment.master.name] = _repeatable(handout[assignment.master.name])
+    if leaks := find_leaks(read_master(assignment.master), handout):
+        raise AutograderError("\n  ".join(["The handout would give answers away:", *leaks]))
+    return handout
+
+
+def _repeatable(notebook: bytes) -> bytes:
+    """Replace Otter's random cell ids, and drop whatever running the master left in metadata."""
+    document = json.loads(notebook)
+    document["metadata"].pop("widgets", None)  # Widget state can hold a solution's output.
+    for number, cell in enumerate(document["cells"], 1):
+        if "id" in cell:
+            cell["id"] = f"cell-{number}"
+        for key in ("execution", "executionInfo", "outputId", "ExecuteTime"):
+            cell["metadata"].pop(key, None)
+    return (json.dumps(document, indent=1, sort_keys=True, ensure_ascii=False) + "\n").encode()
+
+
+def _read_folder(folder: Path) -> dict[str, bytes]:
+    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    return {
+        path.as_posix(): (folder / path).read_bytes()
+        for path in paths
+        if not {"__pycache__", ".ipynb_checkpoints", ".OTTER_LOG"} & set(path.parts)
+    }
+
+
+def handout_folder(assignment: Assignment) -> Path:
+    return HANDOUTS / assignment.path.name
+
+
+def is_current(assignment: Assignment) -> bool:
+    return _read_folder(handout_folder(assignment)) == make_handout(assignment)
+
+
+def build(assignment: Assignment) -> bool:
+    """Write the handout, and return whether anything changed."""
+    handout, folder = make_handout(assignment), handout_folder(assignment)
+    if folder.resolve() == assignment.path:
+        raise AutograderError(f"The handout would overwrite the master. Move it out of {HANDOUTS}.")
+    if _read_folder(folder) == handout:
+        return False
+    shutil.rmtree(folder, ignore_errors=True)
+    for name, data in handout.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    return True

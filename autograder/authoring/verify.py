@@ -1,0 +1,164 @@
+"""`autograder verify`: evidence that an assignment's checks reward exactly the right answers."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from operator import methodcaller
+from textwrap import indent
+from typing import TypeVar
+
+from autograder.assignment.master import read_master
+from autograder.assignment.model import Assignment, Variant
+from autograder.authoring import trials
+from autograder.authoring.build import make_handout
+from autograder.authoring.mutants import mutate
+from autograder.authoring.trials import Cost, Fate
+from autograder.engine.pool import LocalPool, core_count
+from autograder.engine.setup import prepare
+from autograder.engine.worker import Job, WorkerFailed
+from autograder.errors import AutograderError
+from autograder.results import Note, QuestionResult, Result
+from autograder.text import count, points
+
+K = TypeVar("K")
+T = TypeVar("T")
+_HEADROOM = 5
+"""The reference must fit this many times into each time limit, or honest answers will not."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    claim: str
+    problems: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+
+def verify(assignment: Assignment, *, seeds: int = 3, sandbox: bool = True) -> Iterator[Finding]:
+    handout = make_handout(assignment)
+    declared = [data.decode() for name, data in assignment.sources.items() if "/answers" in name]
+    setup = prepare(assignment, sandbox=sandbox, notebooks=declared)
+    with LocalPool(setup, core_count()) as pool:
+        verifier = _Verifier(assignment, pool)
+        [(_, (scored, cost))] = verifier.run([(None, trials.try_reference)])
+        yield verifier.reference(scored)
+        yield verifier.handout(handout)
+        yield verifier.limits(cost)
+        if not assignment.otter_tests:
+            yield verifier.mutants(cost)
+            yield from verifier.variants(seeds)
+
+
+class _Verifier:
+    def __init__(self, assignment: Assignment, pool: LocalPool) -> None:
+        self._assignment, self._pool = assignment, pool
+        self._seed = assignment.settings.seed
+        self._worth = {q.id: q.points for q in assignment.questions if not q.manual}
+
+    def run(self, jobs: Iterable[tuple[K, Job[T]]]) -> Iterator[tuple[K, T]]:
+        for key, outcome in self._pool.run(jobs):
+            if isinstance(outcome, WorkerFailed):
+                raise AutograderError(str(outcome))
+            yield key, outcome
+
+    def _loses(self, result: QuestionResult) -> bool:
+        return result.score is None or result.score < self._worth[result.id] - 1e-9
+
+    def reference(self, scored: list[QuestionResult]) -> Finding:
+        problems = [f"{q.id}: {_explain(q)}" for q in scored if self._loses(q)]
+        return Finding(
+            f"The reference earns all {points(sum(self._worth.values()))} points.", problems
+        )
+
+    def handout(self, files: dict[str, bytes]) -> Finding:
+        result: Result
+        [(_, result)] = self.run(
+            [(None, methodcaller("grade", self._assignment.master.name, files))]
+        )
+        problems = [
+            f"{q.id}: " + (_explain(q) if q.score is None else f"earns {points(q.score)}.")
+            for q in result.questions
+            if q.id in self._worth and q.score != 0
+        ]
+        problems += [
+            f"cell {note.cell}: {note.text}" for note in result.notes if note.outcome.hit_limit
+        ]
+        return Finding("The blank handout earns nothing.", problems)
+
+    def limits(self, cost: Cost) -> Finding:
+        settings = self._assignment.settings
+        times = {"all cells": (cost.cells_seconds, settings.limits.cell_seconds)} | {
+            f"{id}, slowest call": (taken, settings.for_question(id).call_seconds or 0)
+            for id, taken in cost.call_seconds.items()
+            if id
+        }
+        finding = Finding("The reference is well inside its limits.")
+        for what, (taken, limit) in times.items():
+            tight = taken * _HEADROOM > limit
+            line = f"{what}: {taken:.3f} s of {limit:g} s"
+            (finding.problems if tight else finding.remarks).append(line)
+        tight = cost.memory_mb * 2 > settings.limits.memory_mb
+        line = f"memory: {cost.memory_mb:.0f} MB of {settings.limits.memory_mb} MB"
+        (finding.problems if tight else finding.remarks).append(line)
+        return finding
+
+    def mutants(self, cost: Cost) -> Finding:
+        master = read_master(self._assignment.master)
+        jobs = (
+            (mutant, partial(trials.try_mutant, mutant, self._seed, cost.call_seconds.get(id, 0)))
+            for id in self._worth
+            for mutant in mutate(master, id)
+        )
+        fates = dict(self.run(jobs))
+        totals = Counter(fates.values())
+        problems = sorted(
+            f"{mutant.where} ({mutant.question})\n{indent(mutant.diff, '  ')}"
+            for mutant, fate in fates.items()
+            if fate is Fate.SURVIVED
+        )
+        remark = (
+            f"{count(len(fates), 'mutant')}: {totals[Fate.CAUGHT]} lose points, "
+            f"{totals[Fate.SAME_OUTPUT]} change no checked output"
+        )
+        return Finding("No mutant changes an output and keeps full marks.", problems, [remark])
+
+    def variants(self, seed_count: int) -> Iterator[Finding]:
+        variants = self._assignment.variants
+        mistakes = sum(variant.hint is not None for variant in variants)
+        right = Finding(f"Other right answers earn full marks ({len(variants) - mistakes}).")
+        wrong = Finding(f"Mistakes lose points and get their own hints ({mistakes}).")
+        steady = Finding(f"These verdicts hold on {count(seed_count, 'seed')}.")
+        for seed in range(self._seed, self._seed + seed_count):
+            [(_, failure)] = self.run([(None, partial(trials.try_seed, seed))])
+            if failure:
+                steady.problems.append(failure)
+                continue
+            first = seed == self._seed
+            jobs = ((v, partial(trials.try_variant, v, seed, first)) for v in variants)
+            for variant, (scored, notes) in self.run(jobs):
+                own = (wrong if variant.hint else right) if first else steady
+                label = f"{variant.where}: {variant.name}" + ("" if first else f", seed {seed}")
+                own.problems.extend(f"{label} {p}" for p in self._judge(variant, scored, notes))
+        yield from (right, wrong, steady)
+
+    def _judge(
+        self, variant: Variant, scored: list[QuestionResult], notes: list[Note]
+    ) -> Iterator[str]:
+        if notes:
+            yield f"does not load. {notes[0].text}"
+            return
+        for result in scored:
+            if result.id != variant.question:
+                if self._loses(result):
+                    yield f"also costs points in `{result.id}`, so it is charged twice."
+            elif result.score is None or (variant.hint is None and self._loses(result)):
+                yield f"is not given its marks. {_explain(result)}"
+            elif variant.hint and not self._loses(result):
+                yield "keeps full marks."
+            elif variant.hint and result.mistake != variant.name:
+                yield f"gets the hint of {result.mistake}." if result.mistake else "gets no hint."
+
+
+def _explain(result: QuestionResult) -> str:
+    failed = next(check for check in result.checks if not check.passed)
+    return f"“{failed.title}”: {failed.outcome}. {failed.message} {failed.detail}".strip()

@@ -1,0 +1,64 @@
+"""Framing: each message is a JSON tree followed by the raw bytes of its arrays."""
+
+import json
+import os
+import struct
+from typing import Any
+
+MAX_TREE_BYTES = 32 << 20
+MAX_BLOB_BYTES = 512 << 20
+_HEADER = struct.Struct("!4sII")
+_MAGIC = b"AGv1"
+_CHUNK = 1 << 20
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_from_json = json.JSONDecoder().decode
+
+
+class ChannelError(Exception):
+    """The other end sent something that is not a message."""
+
+
+class ChannelClosed(ChannelError):
+    pass
+
+
+class TooLarge(ValueError):
+    pass
+
+
+def write_frame(fd: int, tree: Any, blobs: list[bytes]) -> None:
+    text = _to_json(tree).encode()
+    blob_size = sum(map(len, blobs))
+    if len(text) > MAX_TREE_BYTES or blob_size > MAX_BLOB_BYTES:
+        raise TooLarge("the value is too large to pass to the grader")
+    rest = memoryview(b"".join([_HEADER.pack(_MAGIC, len(text), blob_size), text, *blobs]))
+    try:
+        while rest:
+            rest = rest[os.write(fd, rest) :]
+    except OSError as error:
+        raise ChannelClosed from error
+
+
+def read_frame(fd: int) -> tuple[Any, memoryview]:
+    magic, text_size, blob_size = _HEADER.unpack(_read(fd, _HEADER.size))
+    if magic != _MAGIC or text_size > MAX_TREE_BYTES or blob_size > MAX_BLOB_BYTES:
+        raise ChannelError("bad frame header")
+    body = memoryview(_read(fd, text_size + blob_size))
+    try:
+        return _from_json(str(body[:text_size], "utf-8")), body[text_size:]
+    except (ValueError, RecursionError) as error:
+        raise ChannelError("bad frame body") from error
+
+
+def _read(fd: int, size: int) -> bytearray:
+    # Never reads ahead: what is meant for a fork must not pass through its parent's memory.
+    data = bytearray()
+    while len(data) < size:
+        try:
+            chunk = os.read(fd, min(size - len(data), _CHUNK))
+        except OSError as error:
+            raise ChannelClosed from error
+        if not chunk:
+            raise ChannelClosed
+        data += chunk
+    return data

@@ -1,0 +1,189 @@
+"""Turns values into trees of JSON scalars and back.
+
+A tree is a scalar or a list that starts with a tag. An object that is not plain data stays where
+it is, and crosses as a `Handle`.
+"""
+
+import array
+import math
+import re
+import sys
+from collections import deque, namedtuple
+from collections.abc import Callable, KeysView, ValuesView
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from autograder.channel import tables
+
+MAX_DEPTH = 64
+_MAX_ELEMENTS = 1 << 29
+_PLAIN_DTYPE = re.compile(r"[<>|][biufcSUMm][1-9]\d{0,6}(\[\w{1,6}\])?")
+_COLLECTIONS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
+_LIST_LIKE = (deque, array.array, KeysView, ValuesView)
+_FROM_TEXT: dict[str, Callable[[str], Any]] = {
+    "int": lambda text: int(text, 16),
+    "complex": complex,
+    "decimal": Decimal,
+    "datetime": datetime.fromisoformat,
+    "date": date.fromisoformat,
+}
+
+
+@dataclass(frozen=True)
+class Handle:
+    id: int
+    kind: str
+    """The name of the object's type."""
+
+
+class Encoder:
+    def __init__(self, export: Callable[[object], Handle]) -> None:
+        self._export = export
+        self.blobs: list[bytes] = []
+
+    def encode(self, value: Any, depth: int = 0) -> Any:
+        kind = type(value)
+        if value is None or kind is float or kind is str or kind is bool:
+            return value
+        if kind is int:
+            return value if value.bit_length() < 64 else ["int", hex(value)]
+        if depth < MAX_DEPTH and (parts := self._take_apart(value)):
+            tag, *items = parts
+            return [tag, *[self.encode(item, depth + 1) for item in items]]
+        handle = value if kind is Handle else self._export(value)
+        return ["handle", handle.id, handle.kind]
+
+    def _take_apart(self, value: Any) -> list[Any] | None:
+        np = sys.modules.get("numpy")
+        if np and isinstance(value, np.ndarray):
+            return self._array(np.asarray(value))
+        if np and isinstance(value, np.generic) and not isinstance(value, str):
+            return ["scalar", np.asarray(value)]
+        if isinstance(value, tuple) and hasattr(value, "_fields"):
+            return ["record", list(value._fields), list(value)]
+        if isinstance(value, list | tuple | set | frozenset):
+            tag = next(tag for tag, kind in _COLLECTIONS.items() if isinstance(value, kind))
+            return [tag, *value]
+        if isinstance(value, dict):
+            return ["dict", list(value), list(value.values())]
+        if isinstance(value, bytes | bytearray):
+            self.blobs.append(bytes(value))
+            return ["bytes", len(value)]
+        if isinstance(value, _LIST_LIKE) or (isinstance(value, range) and len(value) <= 10**6):
+            return ["list", *value]
+        if parts := tables.take_apart(value) or _take_apart_scalar(value):
+            return parts
+        if np and isinstance(value, np.random.Generator):
+            return ["generator", value.bit_generator.state]
+        if np and hasattr(type(value), "__array__") and not callable(value):
+            return self._array(np.asarray(value))
+        return None
+
+    def _array(self, value: Any) -> list[Any] | None:
+        if value.dtype.kind in "OT":
+            return ["objects", list(value.shape), value.ravel().tolist()]
+        if value.dtype.names:
+            return None
+        self.blobs.append(value.tobytes())
+        return ["array", value.dtype.str, *value.shape]
+
+
+def _take_apart_scalar(value: Any) -> list[Any] | None:
+    for base in (int, float):
+        if isinstance(value, base):
+            return ["plain", base(value)]
+    match value:
+        case str():
+            return ["plain", str.__str__(value)]
+        case complex():
+            return ["complex", str(complex(value))]
+        case Decimal():
+            return ["decimal", str(value)]
+        case Fraction():
+            return ["fraction", value.numerator, value.denominator]
+        case datetime():
+            return ["datetime", value.isoformat()]
+        case date():
+            return ["date", value.isoformat()]
+        case slice():
+            return ["slice", value.start, value.stop, value.step]
+    return ["ellipsis"] if value is ... else None
+
+
+class Decoder:
+    """Rebuilds a value. A malformed tree raises some `Exception`, and has no other effect."""
+
+    def __init__(self, blob: memoryview, resolve: Callable[[Handle], object]) -> None:
+        self._blob = blob
+        self._resolve = resolve
+
+    def decode(self, tree: Any, depth: int = 0) -> Any:
+        if type(tree) is dict or depth > MAX_DEPTH + 1:
+            raise ValueError("not a value")
+        if type(tree) is not list:
+            return tree
+        tag, *items = [self.decode(item, depth + 1) for item in tree]
+        if tag in _COLLECTIONS:
+            return _COLLECTIONS[tag](items)
+        match tag, *items:
+            case "array", str(dtype), *shape if _PLAIN_DTYPE.fullmatch(dtype):
+                import numpy as np
+
+                data = self._take(_size(shape) * np.dtype(dtype).itemsize)
+                return np.frombuffer(data, dtype).reshape(shape).copy()
+            case "objects", list(shape), list(elements):
+                import numpy as np
+
+                _size(shape)
+                return np.fromiter(elements, object).reshape(shape)
+            case "scalar", value if getattr(type(value), "ndim", None) and value.ndim == 0:
+                return value[()]
+            case "dict", list(keys), list(values):
+                return dict(zip(keys, values, strict=True))
+            case "record", list(fields), list(values) if len(fields) <= 256:
+                # namedtuple generates code from the field names, after checking that they are names.
+                return namedtuple("Record", fields, rename=True)._make(values)  # type: ignore[attr-defined]
+            case "handle", int(id), str(kind):
+                return self._resolve(Handle(id, kind))
+            case "bytes", int(size):
+                return bytes(self._take(size))
+            case "plain", int() | float() | str() as value:
+                return value
+            case "fraction", int(top), int(bottom) if (abs(top) | abs(bottom)).bit_length() < 10**5:
+                return Fraction(top, bottom)
+            case "slice", start, stop, step:
+                return slice(start, stop, step)
+            case ("ellipsis",):
+                return ...
+            case "generator", dict(state):
+                return _generator(state)
+            case _, str(text) if tag in _FROM_TEXT:
+                return _FROM_TEXT[tag](text)
+        return tables.put_together(tag, items)
+
+    def _take(self, size: int) -> memoryview:
+        # Each byte is handed out once, so a small message cannot decode to a huge value.
+        if not 0 <= size <= len(self._blob):
+            raise ValueError("missing bytes")
+        taken, self._blob = self._blob[:size], self._blob[size:]
+        return taken
+
+
+def _size(shape: list[Any]) -> int:
+    if len(shape) > 32 or not all(type(n) is int and n >= 0 for n in shape):
+        raise ValueError("bad shape")
+    if math.prod(n or 1 for n in shape) > _MAX_ELEMENTS:
+        raise ValueError("shape too large")
+    return int(math.prod(shape))
+
+
+def _generator(state: dict[str, Any]) -> Any:
+    import numpy as np
+
+    # Only PCG64: other generators keep an array position in their state, and do not check it.
+    bits = np.random.PCG64(0)
+    bits.state = state  # type: ignore[assignment]
+    return np.random.Generator(bits)

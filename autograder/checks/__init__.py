@@ -1,0 +1,1 @@
+"""Judges a running notebook, with hidden pytest checks or with Otter's tests. Trusted."""

@@ -1,0 +1,81 @@
+"""The workbench that checks run on: a warm parent, the reference, and the notebook under test."""
+
+import zlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from autograder.assignment.model import Assignment
+from autograder.checks.subject import Memo, Namespace, NotebookOutput, Subject
+from autograder.errors import AuthorError
+from autograder.notebook import Notebook
+from autograder.session.launcher import Launcher
+from autograder.session.session import Script, Session
+
+Cells = Iterable[tuple[int, str]]
+EXTRA_CELL = 9999
+"""The number of a cell that is run after the master, to replace one of its answers."""
+
+
+class Bench:
+    def __init__(self, assignment: Assignment, launcher: Launcher) -> None:
+        self.assignment = assignment
+        self.seed = assignment.settings.seed
+        self.memo = Memo()
+        self._launcher = launcher
+        self.reference = Subject(self.open(assignment.reference), self.memo)
+        self.reference_names = Namespace(self.reference)
+
+    def open(self, cells: Cells, files: Mapping[str, bytes] = {}) -> Session:
+        assignment, rules = self.assignment, self.assignment.outline.otter
+        script = Script(
+            list(cells),
+            assignment.settings.seed,
+            forgiving=rules is None,
+            functions=[name for question in assignment.questions for name in question.functions],
+            cell_seed=rules.seed if rules else None,
+            seed_variable=rules.seed_variable if rules else None,
+        )
+        files = {**files, **assignment.support_files}
+        return Session(self._launcher, assignment.settings.limits, script, files)
+
+    def open_notebook(self, notebook: Notebook, files: Mapping[str, bytes]) -> Session:
+        cells = []
+        for cell in notebook.cells:
+            if {"otter_ignore", "skip-execution"} & set(map(str, cell.tags)):
+                continue
+            if cell.kind == "code" and not cell.otter.get("ignore"):
+                cells.append((cell.number, cell.source))
+            if self.assignment.otter_tests and isinstance(tests := cell.otter.get("tests"), list):
+                checks = [f"__import__('otter').Notebook().check({str(t)!r})" for t in tests]
+                cells.append((cell.number + EXTRA_CELL, "\n".join(checks)))
+        return self.open(cells, files)
+
+    def open_variant(self, cell: str) -> Session:
+        return self.open([*self.assignment.reference, (EXTRA_CELL, cell)])
+
+    def start_reference(self) -> None:
+        self.reference.session.start()
+        for note in self.reference.session.notes:
+            if "packages are not installed" not in note.text:
+                where = f"{self.assignment.master}, cell {note.cell}, line {note.line}"
+                raise AuthorError(where, f"The reference fails here. {note.text}")
+
+    def examine(self, session: Session) -> None:
+        """Make this the notebook that the `student` fixture stands for."""
+        self.student = Subject(session, self.memo if session is self.reference.session else None)
+        self.student_names = Namespace(self.student)
+        self.output = NotebookOutput(self.student)
+        self.reference.overruns.clear()
+        self.reference.session.total.used = 0
+
+    def begin(self, question: str, case: str) -> None:
+        self.case_seed = [self.seed, zlib.crc32(case.encode())]
+        settings = self.assignment.settings.for_question(question)
+        for subject in (self.student, self.reference):
+            subject.begin(question, settings, zlib.crc32(repr(self.case_seed).encode()))
+
+    def match_on(self, *values: Any) -> None:
+        self.student.transcript.evidence += values
+
+    def close(self) -> None:
+        self.reference.session.close()

@@ -1,0 +1,243 @@
+"""The notebook under test, as a check sees it: `student.lasso(X, y, lam)`."""
+
+import builtins
+import copy
+import hashlib
+import pickle
+import re
+import zlib
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from autograder.assignment.settings import QuestionSettings
+from autograder.channel.messages import Raised, Returned
+from autograder.channel.values import Handle
+from autograder.results import Outcome
+from autograder.session.faults import Fault, Stage
+from autograder.session.remote import Remote
+from autograder.session.session import Session
+from autograder.text import clip, suggest
+
+MAX_EXCEPTION_CHARS = 160
+_DATA_IN_TEXT = re.compile(r"\[[^\]]*\d[^\]]*(\]+|$)|-?\d+\.\d{3,}(e[-+]?\d+)?")
+
+
+class StudentError(Exception):
+    """The student's code raised. It is also an instance of the built-in class that was raised."""
+
+    kind = ""
+    """The name of the exception's own class."""
+    report = ""
+
+
+@dataclass(frozen=True)
+class Axes:
+    title: str
+    xlabel: str
+    ylabel: str
+    xscale: str
+    yscale: str
+    legend: list[str]
+    lines: list[Any]
+    """An (n, 2) array of points for each line; `scatters` likewise."""
+    scatters: list[Any]
+    bars: list[tuple[float, float]]
+    """Each bar's centre and height."""
+    images: list[Any]
+
+
+@dataclass(frozen=True)
+class Observation:
+    value: Any
+    printed: str
+    figures: list[list[Axes]]
+    args: list[Any]
+    """The positional arguments as the call left them."""
+
+
+@dataclass
+class Transcript:
+    """What one case of a check got back. Mistakes are recognised by comparing these."""
+
+    outputs: list[Any] = field(default_factory=list)
+    evidence: list[Any] = field(default_factory=list)
+    """What the check passed to `match_on`."""
+
+
+class Subject:
+    def __init__(self, session: Session, memo: "Memo | None" = None) -> None:
+        self.session = session
+        self.overruns: dict[str, int] = {}
+        self.observing = False
+        self._memo = memo
+        self._functions: dict[tuple[int, str], Remote] = {}
+        self.begin("", QuestionSettings(call_seconds=session.limits.call_seconds), 0)
+
+    def begin(self, question: str, settings: QuestionSettings, seed: int) -> None:
+        """Start one case of a check."""
+        self._question, self._settings, self._seed = question, settings, seed
+        self.transcript = Transcript()
+        self.failed = False
+        """The latest request raised, timed out or crashed."""
+
+    def get(self, name: str) -> Any:
+        self.session.start()
+        if (self.session.generation, name) in self._functions:
+            return self._functions[self.session.generation, name]
+        reply = self._request(name, "get", name)
+        if isinstance(reply, Raised) and reply.kinds[:1] == ["KeyError"]:
+            message = f"`{name}` is not defined.{suggest(name, self._names())}"
+            raise Fault(Outcome.NOT_ANSWERED, message, Stage.NOT_DEFINED)
+        value = self._value(name, reply)
+        if isinstance(value, Remote):
+            self._functions[self.session.generation, name] = value
+        else:
+            self.transcript.outputs.append(value)
+        return value
+
+    def _names(self) -> list[str]:
+        reply = self._request("Your notebook", "names")
+        names = reply.value if isinstance(reply, Returned) and type(reply.value) is list else []
+        return [name for name in names[:2000] if type(name) is str and name[:60].isidentifier()]
+
+    def whole_notebook(self, part: str, kind: Any) -> Any:
+        return _convert(self._value("notebook", self._request("notebook", part)), kind)
+
+    def act(self, label: str, action: str, operands: list[Any], kwargs: dict[str, Any]) -> Any:
+        observed, self.observing = self.observing, False
+        self._seed = zlib.crc32(b"next", self._seed)
+        key = None
+        if self._memo and any(operands[0] is function for function in self._functions.values()):
+            key = self._memo.key(label, action, operands[1:], kwargs, self._seed, observed)
+            if key in self._memo.values:
+                self.transcript.outputs.append(self._memo.values[key])
+                return copy.deepcopy(self._memo.values[key])
+        request = (action, operands, kwargs, self._seed, self._settings.forbid or (), observed)
+        reply = self._request(label, "act", *request)
+        if isinstance(reply, Raised):
+            self.transcript.outputs.append(Raised(reply.kinds[:1], ""))
+        value = self._value(label, reply, names_result=action == "getattr")
+        self.transcript.outputs.append(value)
+        if self._memo and key:
+            self._memo.keep(key, value)
+        return value
+
+    def _request(self, label: str, operation: str, *arguments: Any) -> Returned | Raised:
+        self.session.start()
+        self.session.make_remote = self._remote
+        overruns = self.overruns.get(self._question, 0)
+        seconds = self.session.limits.after(overruns, self._settings.call_seconds or 0)
+        self.failed = True
+        try:
+            reply = self.session.request(
+                operation, *arguments, seconds=seconds, account=self._question
+            )
+            self.failed = isinstance(reply, Raised)
+            return reply
+        except Fault as fault:
+            self.overruns[self._question] = overruns + (fault.outcome is Outcome.TIMED_OUT)
+            self.transcript.outputs.append(Raised([fault.outcome], ""))
+            raise Fault(fault.outcome, f"`{label}` {fault.message}") from None
+
+    def _remote(self, handle: Handle) -> Remote:
+        return Remote(handle, (id(self.session), self.session.generation), self.act)
+
+    def _value(self, label: str, reply: Returned | Raised, names_result: bool = True) -> Any:
+        if isinstance(reply, Raised) and "ForbiddenCall" in reply.kinds:
+            package = next((p for p in self._settings.forbid or () if p == reply.text), "a package")
+            message = f"`{label}` calls {package}, which this question asks you not to use."
+            raise Forbidden(Outcome.FAILED, message, Stage.NOT_DEFINED)
+        if isinstance(reply, Raised) and "NotImplementedError" not in reply.kinds:
+            raise _student_error(label, reply)
+        if isinstance(reply, Raised) or _is_placeholder(reply.value):
+            raise Fault(Outcome.NOT_ANSWERED, f"`{label}` is still a stub.", Stage.STUB)
+        if isinstance(reply.value, Remote) and names_result:
+            reply.value._label = label
+        return reply.value
+
+
+class Forbidden(Fault):
+    """Costs the whole question, whichever check came across it."""
+
+
+class Memo:
+    """The reference's answers, computed once. It fills only while the reference is examined."""
+
+    def __init__(self) -> None:
+        self.values: dict[bytes | None, Any] = {}
+        self.filling = True
+
+    def key(self, *call: Any) -> bytes | None:
+        try:
+            return hashlib.blake2b(pickle.dumps(call)).digest()
+        except (pickle.PicklingError, TypeError, AttributeError):  # Holds an object or a callback.
+            return None
+
+    def keep(self, key: bytes, value: Any) -> None:
+        if self.filling and self.key(value):
+            self.values[key] = copy.deepcopy(value)
+
+
+class Namespace:
+    """The `student` and `reference` fixtures: each attribute is a name in the notebook."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.__subject = subject
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith(("__", "_pytest")):
+            raise AttributeError(name)
+        return self.__subject.get(name)
+
+
+class NotebookOutput:
+    """The `notebook` fixture: what the student's cells showed when they ran."""
+
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+
+    @property
+    def printed(self) -> str:
+        return str(self._subject.whole_notebook("printed", str))
+
+    @property
+    def figures(self) -> list[list[Axes]]:
+        return list(self._subject.whole_notebook("figures", list[list[Axes]]))
+
+
+def observe(function: Any, /, *args: Any, **kwargs: Any) -> Observation:
+    """Call a student's function, and also return what it printed, drew and did to its arguments."""
+    if not isinstance(function, Remote):
+        raise Fault(Outcome.FAILED, "Expected a function, but found a value.", Stage.TYPE)
+    function._act.__self__.observing = True  # type: ignore[attr-defined]
+    parts = _convert(function(*args, **kwargs), tuple[Any, str, list[list[Axes]], list[Any]])
+    return Observation(*parts)
+
+
+def _convert(value: Any, kind: Any) -> Any:
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError:
+        raise Fault(Outcome.FAILED, "The notebook's output could not be read.") from None
+
+
+def _is_placeholder(value: object) -> bool:
+    return value is ... or (type(value) is tuple and any(part is ... for part in value))
+
+
+def _student_error(label: str, raised: Raised) -> StudentError:
+    # StopIteration would quietly end a loop in the check. The rest need special arguments.
+    unsafe = (StopIteration, StopAsyncIteration, UnicodeError, BaseExceptionGroup)
+    bases = [
+        kind
+        for kind in (getattr(builtins, name, None) for name in raised.kinds[:20])
+        if isinstance(kind, type) and issubclass(kind, Exception) and not issubclass(kind, unsafe)
+    ]
+    error: StudentError = type("StudentError", (StudentError, *bases[:1]), {})(raised.text)
+    error.kind = clip(raised.kinds[0] if raised.kinds else "an exception", 40)
+    where = f" in cell {raised.cell}, line {raised.line}" if raised.cell else ""
+    text = clip(_DATA_IN_TEXT.sub("…", raised.text[:1000]), MAX_EXCEPTION_CHARS)
+    error.report = f"`{label}` raised {error.kind}{where}" + (f": {text}" if text else ".")
+    return error

@@ -1,0 +1,211 @@
+"""Collects an assignment's checks with pytest once, and runs them any number of times."""
+
+import contextlib
+import inspect
+import signal
+import threading
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from autograder.assignment.model import Assignment
+from autograder.checks import plugin
+from autograder.checks.bench import Bench
+from autograder.errors import AuthorError
+from autograder.text import points, suggest
+
+_UNUSED_PLUGINS = (
+    "cacheprovider faulthandler junitxml logging pastebin stepwise subtests terminalprogress "
+    "threadexception unittest unraisableexception warnings setuponly setupplan doctest"
+)
+
+
+@dataclass
+class Check:
+    """One test function. It earns its points when all of its cases pass."""
+
+    question: str
+    title: str
+    points: float
+    where: str
+    cases: list[pytest.Function] = field(default_factory=list)
+
+
+class CheckTooSlow(BaseException):
+    pass
+
+
+class Suite:
+    def __init__(self, session: pytest.Session, assignment: Assignment) -> None:
+        self._config = session.config
+        self._seconds = assignment.settings.limits.total_seconds
+        self.checks = _group(session.items)
+        _validate(self.checks, assignment)
+
+    def run(self, bench: Bench, checks: Sequence[Check]) -> Iterator[tuple[Check, int, Any]]:
+        """Yield each case's position and its exception or None. A failure ends its check."""
+        self._config.stash[plugin.BENCH] = bench
+        item = None
+        try:
+            for check, following in zip(checks, [*checks[1:], None], strict=False):
+                for position, item in enumerate(check.cases):
+                    item._initrequest()
+                    error = self._attempt(_set_up_and_call, item)
+                    remaining = [] if error else check.cases[position + 1 :]
+                    next_item = next(
+                        iter(remaining or (following.cases if following else ())), None
+                    )
+                    error = self._attempt(_tear_down, item, next_item) or error
+                    yield check, position, error
+                    if error:
+                        break
+        finally:
+            if item:  # No fixture may outlive a submission, even if the caller stops early.
+                item.session._setupstate.teardown_exact(None)
+
+    def _attempt(self, step: Callable[..., None], *arguments: Any) -> BaseException | None:
+        try:
+            with _cpu_limit(self._seconds):
+                step(*arguments)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            return error
+        return None
+
+
+def _set_up_and_call(item: pytest.Function) -> None:
+    item.config.hook.pytest_runtest_setup(item=item)
+    item.config.hook.pytest_runtest_call(item=item)
+
+
+def _tear_down(item: pytest.Function, next_item: pytest.Function | None) -> None:
+    item.config.hook.pytest_runtest_teardown(item=item, nextitem=next_item)
+
+
+def _too_slow(*args: object) -> None:
+    raise CheckTooSlow("The check itself ran past `total_seconds`.")
+
+
+@contextlib.contextmanager
+def _cpu_limit(seconds: float) -> Iterator[None]:
+    if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
+        yield
+        return
+    signal.signal(signal.SIGVTALRM, _too_slow)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+class _Driver:
+    """Takes the place of pytest's own loop over the collected tests."""
+
+    def __init__(self, assignment: Assignment, use: Callable[[Suite], None]) -> None:
+        self._assignment, self._use = assignment, use
+        self.error: BaseException | None = None
+        self.finished = False
+
+    def pytest_exception_interact(self, node: pytest.Collector, call: Any) -> None:
+        error = call.excinfo.value.__cause__ or call.excinfo.value
+        self.error = self.error or _import_error(error, node.path)
+
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        try:
+            if self.error is None:
+                self._use(Suite(session, self._assignment))
+                self.finished = True
+        except BaseException as error:
+            self.error = error
+        return True
+
+
+def with_suite(assignment: Assignment, use: Callable[[Suite], None]) -> None:
+    folder = str(assignment.path)
+    driver = _Driver(assignment, use)
+    arguments = [
+        *map(str, sorted(assignment.path.glob("test_*.py"))),
+        # The course's own pytest settings and plugins must not change a grade.
+        *("-c", str(Path(__file__).with_name("pytest.ini")), "--disable-plugin-autoload"),
+        *("--rootdir", folder, "--confcutdir", folder, "--import-mode=importlib"),
+        *("--assert=plain", "--capture=no", "--strict-markers", "-p", "no:terminal"),
+        *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
+    ]
+    status = pytest.main(arguments, plugins=[plugin, driver])
+    if driver.error:
+        raise driver.error
+    if not driver.finished:
+        raise AuthorError(folder, f"pytest could not collect the checks (exit status {status}).")
+
+
+def last_line_in(folder: Path, error: BaseException) -> traceback.FrameSummary | None:
+    frames = traceback.extract_tb(error.__traceback__)
+    return next((f for f in reversed(frames) if _is_course_file(f.filename, folder)), None)
+
+
+def _is_course_file(name: str, folder: Path) -> bool:
+    path = Path(name)
+    is_library = "site-packages" in path.parts or path.is_relative_to(Path(__file__).parents[1])
+    return path.is_relative_to(folder) and not is_library
+
+
+def _import_error(error: BaseException, path: Path) -> AuthorError:
+    frame = last_line_in(path.parents[1], error)
+    where = f"{frame.filename}:{frame.lineno}" if frame else path
+    return AuthorError(where, f"The checks do not load. {type(error).__name__}: {error}")
+
+
+def _group(items: Sequence[pytest.Item]) -> list[Check]:
+    checks: dict[str, Check] = {}
+    for item in items:
+        assert isinstance(item, pytest.Function)
+        name = item.nodeid.partition("[")[0]
+        if name not in checks:
+            checks[name] = _describe(item)
+        check = checks[name]
+        if (plugin.question_of(item), _points(item)) != (check.question, check.points):
+            raise AuthorError(check.where, "All cases of a check share its question and points.")
+        if any(map(item.get_closest_marker, ("skip", "skipif", "xfail"))):
+            raise AuthorError(check.where, "A check cannot be skipped: points need a pass.")
+        check.cases.append(item)
+    return list(checks.values())
+
+
+def _points(item: pytest.Item) -> Any:
+    marker = item.get_closest_marker("points")
+    return marker.args[0] if marker and marker.args else None
+
+
+def _describe(item: pytest.Function) -> Check:
+    where = f"{item.path}:{inspect.unwrap(item.function).__code__.co_firstlineno}"
+    question, worth = plugin.question_of(item), _points(item)
+    if question is None:
+        raise AuthorError(where, 'This check needs `pytest.mark.question("id")`.')
+    if not isinstance(worth, int | float) or not worth >= 0:
+        raise AuthorError(where, "This check needs `pytest.mark.points(n)`, with n at least 0.")
+    title = (inspect.getdoc(item.function) or "").partition("\n\n")[0]
+    fallback = item.originalname.removeprefix("test_").replace("_", " ").capitalize()
+    return Check(question, " ".join(title.split()) or fallback, worth, where)
+
+
+def _validate(checks: list[Check], assignment: Assignment) -> None:
+    automatic = {question.id: question for question in assignment.questions if not question.manual}
+    for check in checks:
+        if check.question not in automatic:
+            near = suggest(check.question, automatic)
+            problem = f"The master has no autograded question `{check.question}`.{near}"
+            raise AuthorError(check.where, problem)
+    for id, question in automatic.items():
+        own = [check for check in checks if check.question == id]
+        if abs((total := sum(check.points for check in own)) - question.points) > 1e-6:
+            raise AuthorError(
+                own[0].where if own else question.where,
+                f"The checks for `{id}` add up to {points(total)} points, "
+                f"but {question.where} gives it {points(question.points)}.",
+            )

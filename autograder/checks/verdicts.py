@@ -1,0 +1,87 @@
+"""Turns the exception that ended a check into an outcome, and decides whose fault it was."""
+
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+
+from autograder.checks.assertions import Mismatch, kind_of
+from autograder.checks.subject import Forbidden, StudentError, Transcript
+from autograder.checks.suite import last_line_in
+from autograder.results import Outcome
+from autograder.session.faults import Fault, Stage
+from autograder.session.remote import Remote
+from autograder.text import clip
+
+_WRONG = "The result is not what this check expects."
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Outcome
+    message: str = ""
+    stage: Stage = Stage.WRONG
+    detail: str = ""
+    voids_question: bool = False
+
+
+def judge(
+    error: BaseException, folder: Path, got: Transcript, expected: Transcript | None
+) -> Verdict:
+    """`expected` is what the reference gave back in this same case."""
+    frame = last_line_in(folder, error)
+    where = f"{frame.filename}:{frame.lineno}: {frame.line}\n" if frame else ""
+    detail = clip(f"{where}{type(error).__name__}: {error}", 2000)
+
+    def failed(message: str, stage: Stage = Stage.WRONG) -> Verdict:
+        return Verdict(Outcome.FAILED, clip(message, 400), stage, detail)
+
+    match error:
+        case Fault():
+            message = clip(error.message, 400)
+            return Verdict(error.outcome, message, error.stage, detail, type(error) is Forbidden)
+        case StudentError():
+            return failed(error.report, Stage.RAISED)
+        case Mismatch():
+            return failed(str(error), error.stage)
+        case pytest.fail.Exception():
+            return failed(str(error.msg).replace("DID NOT RAISE", "It should have raised"))
+        case AssertionError():
+            # Only the author's own words are shown. A library's would quote the expected value.
+            authored = frame == traceback.extract_tb(error.__traceback__)[-1]
+            return failed(str(error) if authored and error.args else _WRONG)
+    if isinstance(error, Exception) and expected:
+        for ours, theirs in zip(expected.outputs, got.outputs, strict=False):
+            if unlike := _unlike(theirs, ours):
+                return failed(*unlike)
+        if isinstance(error, TypeError) and "not callable" in str(error):
+            return failed("Expected a function, but the name holds a value.", Stage.TYPE)
+    trace = clip("".join(traceback.format_exception(error)[-4:]), 2000)
+    return Verdict(Outcome.GRADER_FAULT, detail=f"{detail}\n{trace}")
+
+
+def _unlike(actual: Any, expected: Any) -> tuple[str, Stage] | None:
+    """Say how a value's form differs from the reference's, which would explain a check's crash."""
+    if isinstance(expected, Remote) and not isinstance(actual, Remote):
+        return f"Expected a function or an object, but got {kind_of(actual)}.", Stage.TYPE
+    if kind_of(actual) != kind_of(expected) and not isinstance(expected, Remote):
+        return f"Expected {kind_of(expected)}, but got {kind_of(actual)}.", Stage.TYPE
+    if isinstance(expected, tuple | list):
+        return next(filter(None, map(_unlike, actual, expected)), None)
+    if isinstance(expected, dict):
+        if expected.keys() - actual.keys():
+            return "The dictionary lacks a key that it should have.", Stage.SHAPE
+        return next(filter(None, (_unlike(actual[k], v) for k, v in expected.items())), None)
+    if isinstance(expected, np.ndarray | float) and np.asarray(expected).dtype.kind in "biuf":
+        if np.asarray(actual).dtype.kind not in "biuf":
+            return "Expected real numbers in the array.", Stage.TYPE
+        if np.isfinite(expected).all() and not np.isfinite(np.asarray(actual, float)).all():
+            return "The result contains NaN or infinity.", Stage.NOT_FINITE
+    if type(expected).__module__.startswith("pandas") and hasattr(expected, "axes"):
+        pairs = zip(actual.axes, expected.axes, strict=True)
+        if any(set(wanted) - set(have) for have, wanted in pairs):
+            return "The table lacks a row or column that it should have.", Stage.SHAPE
+    return None

@@ -1,0 +1,150 @@
+"""The command line. Each command parses, calls and prints, and imports only what it uses."""
+
+import sqlite3
+import sys
+from pathlib import Path
+from textwrap import indent
+from typing import Any
+
+import click
+
+from autograder import __version__
+from autograder.errors import AutograderError
+
+NEEDS_A_PERSON, COULD_NOT_START, INTERRUPTED = 1, 2, 130
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_no_sandbox = click.option(
+    "--no-sandbox", is_flag=True, help="Run notebooks unconfined, with all of your own rights."
+)
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (AutograderError, OSError, sqlite3.Error) as error:
+            click.echo(f"autograder: {error}", err=True)
+            sys.exit(COULD_NOT_START)
+        except KeyboardInterrupt:
+            click.echo("\nStopped. The same command carries on from here.", err=True)
+            sys.exit(INTERRUPTED)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def main() -> None:
+    """Grade Jupyter notebook assignments."""
+
+
+@main.command()
+@click.argument("assignment")
+@click.argument("submissions", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--out", type=_FOLDER, help="Where results go.  [default: results/NAME]")
+@click.option("--jobs", type=click.IntRange(1), help="Workers.  [default: one per core]")
+@click.option("--roster", type=_FILE, help="The class list, or the LMS's gradebook export.")
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
+@click.option("--python", metavar="PATH", help="Run student code with this Python.")
+@_no_sandbox
+def grade(assignment: str, submissions: tuple[Path, ...], no_sandbox: bool, **options: Any) -> None:
+    """Grade notebooks, folders, zips or an LMS download.
+
+    ASSIGNMENT is a name under ./solutions, such a folder, or an Otter autograder.zip.
+    """
+    from autograder import grading
+    from autograder.reports.terminal import summary
+
+    run = grading.grade(assignment, submissions, sandbox=not no_sandbox, progress=True, **options)
+    click.echo(summary(run.standings, run.outline, run.changes, run.notices, run.graded, run.out))
+    sys.exit(NEEDS_A_PERSON if run.needs_attention else 0)
+
+
+@main.command()
+@click.argument("name")
+def new(name: str) -> None:
+    """Start an assignment in solutions/NAME."""
+    from autograder.authoring.new import new_assignment
+
+    click.echo(f"Wrote {new_assignment(name)}. Edit it, then run: autograder verify {name}")
+
+
+@main.command()
+@click.argument("name")
+@click.option("--check", is_flag=True, help="Write nothing, and fail if the handout is stale.")
+@click.option("--gradescope", is_flag=True, help="Also write a zip to upload to Gradescope.")
+def build(name: str, check: bool, gradescope: bool) -> None:
+    """Make the students' handout in assignments/NAME."""
+    from autograder.assignment.load import load_assignment
+    from autograder.authoring import build as handouts
+
+    assignment = load_assignment(name)
+    folder = handouts.handout_folder(assignment)
+    if check and not handouts.is_current(assignment):
+        click.echo(f"{folder} is out of date. Run: autograder build {name}", err=True)
+        sys.exit(NEEDS_A_PERSON)
+    if not (gradescope and assignment.path.is_file()):
+        changed = not check and handouts.build(assignment)
+        click.echo(f"Wrote {folder}." if changed else f"{folder} is up to date.")
+    if gradescope:
+        from autograder.gradescope.package import write_package
+
+        click.echo(f"Wrote {write_package(assignment)}. It holds the solutions: keep it private.")
+
+
+@main.command()
+@click.argument("name")
+@click.option("--seeds", type=click.IntRange(1), default=3, show_default=True, help="Seeds to try.")
+@_no_sandbox
+def verify(name: str, seeds: int, no_sandbox: bool) -> None:
+    """Show that the checks pass right answers and catch wrong ones."""
+    from autograder.assignment.load import load_assignment
+    from autograder.authoring.verify import verify
+
+    sandbox = sys.platform == "linux" and not no_sandbox  # Only the author's own code runs.
+    failed = False
+    for finding in verify(load_assignment(name), seeds=seeds, sandbox=sandbox):
+        failed |= bool(finding.problems)
+        mark = click.style("FAIL", "red") if finding.problems else click.style("ok  ", "green")
+        click.echo(f"{mark} {finding.claim}")
+        for line in (*finding.problems, *finding.remarks):
+            click.echo(indent(line, " " * 7))
+    sys.exit(NEEDS_A_PERSON if failed else 0)
+
+
+@main.command()
+@click.argument("results", metavar="DIR", type=_FOLDER)
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free port]")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def review(results: Path, port: int, no_browser: bool) -> None:
+    """Mark written answers and adjust scores in a browser."""
+    from autograder.review.server import serve
+
+    def announce(address: str) -> None:
+        click.echo(f"Reviewing {results} at {address}\nPress Ctrl-C to stop.")
+        if not no_browser:
+            click.launch(address)
+
+    serve(results, port, announce)
+
+
+@main.command()
+@click.argument("results", metavar="DIR", type=_FOLDER)
+@click.option(
+    "--to",
+    "target",
+    required=True,
+    type=click.Choice(["canvas", "moodle", "blackboard", "brightspace", "otter"], False),
+)
+@click.option("--sheet", type=_FILE, help="The LMS's own sheet.  [default: the roster]")
+@click.option("--column", help="The grade column to fill, where the sheet has several.")
+def export(results: Path, target: str, sheet: Path | None, column: str | None) -> None:
+    """Write the file to upload to the LMS, and a zip of the feedback."""
+    from autograder.exports.export import export
+
+    done = export(results, target, sheet=sheet, column=column)
+    click.echo(f"Wrote {done.grades} and {done.feedback}.")
+    for student, reason in done.left_out.items():
+        click.echo(f"  Left out {student}: {reason}")
+    sys.exit(NEEDS_A_PERSON if done.left_out else 0)

@@ -1,0 +1,1 @@
+"""Grades submissions in worker processes, on this machine or on a cluster."""

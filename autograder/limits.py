@@ -1,0 +1,22 @@
+"""The resources that one submission may use."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Limits:
+    cell_seconds: float = 120
+    """CPU time for each top-level statement of a cell."""
+    call_seconds: float = 60
+    """CPU time for each call that a check makes."""
+    overruns: int = 3
+    """Timeouts at full length, in the cells and again in each question. Later limits shrink."""
+    total_seconds: float = 1800
+    memory_mb: int = 2048
+    disk_mb: int = 512
+    processes: int = 128
+    """Processes and threads together."""
+
+    def after(self, overruns: int, seconds: float) -> float:
+        """Shorten a limit for code that has already shown itself to be endless."""
+        return seconds if overruns < self.overruns else seconds / 10

@@ -1,0 +1,152 @@
+"""Runs a notebook's cells, one top-level statement at a time."""
+
+import __future__
+
+import ast
+import asyncio
+import inspect
+import linecache
+import re
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from IPython.core.error import UsageError
+
+from autograder.channel.messages import Message, PassedOver, Raised, Started
+from autograder.runtime import figures, statements
+from autograder.runtime.interpreter import OutOfTime, settle, student_code
+from autograder.runtime.shell import Output, Shell
+from autograder.runtime.stand_ins import seed_everything
+
+_OTHER_MACHINE = (ImportError, OSError, EOFError, UsageError)
+_CELL_FILE = re.compile(r"<cell (\d+)>")
+_MAX_TEXT = 2000
+
+
+def describe(error: BaseException) -> Raised:
+    """Name an exception, and the student's own line that it came from."""
+    try:
+        text = str(error)[:_MAX_TEXT]
+    except Exception:
+        text = ""
+    raised = Raised([kind.__name__ for kind in type(error).__mro__], text)
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if cell := _CELL_FILE.fullmatch(frame.f_code.co_filename):
+            raised.cell, raised.line = int(cell[1]), line or 0
+    return raised
+
+
+@dataclass
+class Plan:
+    cells: list[tuple[int, str]]
+    """Each cell's number in the notebook, and its source."""
+    seed: int
+    forgiving: bool
+    """Go on after any error. Otherwise only after those that another machine would not raise."""
+    functions: list[str]
+    """The functions that the assignment asks for."""
+    cell_seed: int | None
+    seed_variable: str | None
+    skip: list[tuple[int, int]]
+    """Statements that ended an earlier process, by cell and position."""
+    definitions_only: bool
+
+
+class CellRunner:
+    def __init__(self, shell: Shell, plan: Plan, send: Callable[[Message], None]) -> None:
+        self._shell = shell
+        self._names = shell.user_ns
+        self._plan = plan
+        self._send = send
+        self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._too_early: list[tuple[int, int, ast.stmt]] = []
+        self._lost_names: set[str] = set()
+        self._answers: dict[str, Any] = {}
+        self.output = Output()
+
+    def run(self) -> None:
+        seed_everything(self._plan.seed)
+        for number, source in self._plan.cells:
+            self.output.capture()
+            self._seed_cell(source)
+            self._run_cell(number, source)
+            figures.show()
+        # Cells that were run out of order: a statement gets a second try once its inputs exist.
+        for number, position, statement in self._too_early:
+            if statements.bound_names(statement) - self._names.keys():
+                self._execute(number, position, statement)
+        # `lasso = Lasso(...)` in a later comparison does not unsay the function `lasso`.
+        for name, function in self._answers.items():
+            if not callable(self._names.get(name)):
+                self._names[name] = function
+        settle()
+
+    def _seed_cell(self, source: str) -> None:
+        if self._plan.cell_seed is None or source.startswith("%%"):
+            return
+        if self._plan.seed_variable:
+            self._names[self._plan.seed_variable] = self._plan.cell_seed
+        else:
+            # Otter's seeding line also leaves these two names behind.
+            exec("import numpy as np, random", self._names)
+            seed_everything(self._plan.cell_seed)
+
+    def _run_cell(self, number: int, source: str) -> None:
+        if (number, -1) in self._plan.skip:
+            return
+        self._send(Started(number, -1, 1, False))
+        file = f"<cell {number}>"
+        linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+        try:
+            with student_code():
+                body, errors = statements.parse(
+                    source, self._shell.transform_cell, self._plan.forgiving
+                )
+        except (Exception, OutOfTime) as error:  # Nested too deeply to parse, for one.
+            body, errors = [], [SyntaxError(describe(error).text)]
+        for problem in errors:
+            self._send(PassedOver(number, problem.lineno or 1, "SyntaxError", problem.msg))
+        for position, statement in enumerate(body):
+            failure = self._execute(number, position, statement)
+            if failure and not self._goes_on_after(failure, number, position, statement):
+                return
+
+    def _goes_on_after(
+        self, error: BaseException, number: int, position: int, statement: ast.stmt
+    ) -> bool:
+        raised = describe(error)
+        if not isinstance(error, OutOfTime):
+            self._send(PassedOver(number, statement.lineno, raised.kinds[0], raised.text))
+        if self._plan.forgiving:
+            if isinstance(error, NameError):
+                self._too_early.append((number, position, statement))
+            return True
+        knock_on = isinstance(error, NameError) and error.name in self._lost_names
+        if knock_on or isinstance(error, (*_OTHER_MACHINE, OutOfTime)):
+            self._lost_names |= statements.bound_names(statement)
+            return True
+        return False
+
+    def _execute(self, number: int, position: int, statement: ast.stmt) -> BaseException | None:
+        is_import = isinstance(statement, statements.IMPORTS)
+        defines = is_import or isinstance(statement, statements.DEFINITIONS)
+        if (number, position) in self._plan.skip or (self._plan.definitions_only and not defines):
+            return None
+        self._send(Started(number, position, statement.lineno, is_import))
+        try:
+            with student_code():
+                module = ast.Module([statement], [])
+                code = compile(module, f"<cell {number}>", "exec", self._flags, dont_inherit=True)
+                self._flags |= code.co_flags & __future__.annotations.compiler_flag
+                pending = eval(code, self._names)
+                if code.co_flags & inspect.CO_COROUTINE:
+                    self._loop = self._loop or asyncio.new_event_loop()
+                    self._loop.run_until_complete(pending)
+        except BaseException as error:
+            return error
+        if isinstance(statement, ast.FunctionDef) and statement.name in self._plan.functions:
+            self._answers[statement.name] = self._names.get(statement.name)
+        return None

@@ -1,0 +1,43 @@
+"""Runs a function just after a module is first imported, without importing it early."""
+
+import importlib.util
+import sys
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+Hook = Callable[[Any], None]
+
+
+class _Finder:
+    def __init__(self) -> None:
+        self.hooks: dict[str, list[Hook]] = {}
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        if not (hooks := self.hooks.pop(name, None)):
+            return None
+        spec = importlib.util.find_spec(name)
+        if spec is None or spec.loader is None:
+            return None
+        execute = spec.loader.exec_module
+
+        def execute_then_hook(module: ModuleType) -> None:
+            execute(module)
+            for hook in hooks:
+                hook(module)
+
+        spec.loader.exec_module = execute_then_hook  # type: ignore[method-assign]
+        return spec
+
+
+_finder = _Finder()
+
+
+def when_imported(name: str, hook: Hook) -> None:
+    if name in sys.modules:
+        hook(sys.modules[name])
+        return
+    if _finder not in sys.meta_path:  # type: ignore[comparison-overlap]
+        sys.meta_path.insert(0, _finder)
+    _finder.hooks.setdefault(name, []).append(hook)

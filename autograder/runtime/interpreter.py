@@ -1,0 +1,95 @@
+"""Guards the interpreter's own state while student code runs in it."""
+
+import contextlib
+import ctypes
+import gc
+import os
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Iterator
+from types import FrameType
+
+from autograder.channel.messages import OUT_OF_MEMORY_STATUS
+
+_RECURSION_LIMIT = 3000
+_NUMPY_ERRORS = {"divide": "warn", "over": "warn", "under": "ignore", "invalid": "warn"}
+
+
+class OutOfTime(BaseException):
+    """The grader's request to stop. Code that ignores it is killed."""
+
+
+def _out_of_time(number: int, frame: FrameType | None) -> None:
+    raise OutOfTime
+
+
+def _on_interrupt(handler: "signal._HANDLER") -> None:
+    if hasattr(signal, "SIGXCPU") and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGXCPU, handler)
+
+
+@contextlib.contextmanager
+def interruptible(allowed: bool = True) -> Iterator[None]:
+    """Only student code may be interrupted: a message cut in half would end the process."""
+    _on_interrupt(_out_of_time if allowed else signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        _on_interrupt(signal.SIG_IGN if allowed else _out_of_time)
+
+
+@contextlib.contextmanager
+def student_code() -> Iterator[None]:
+    pid = os.getpid()
+    try:
+        with interruptible():
+            yield
+    except MemoryError:
+        os._exit(OUT_OF_MEMORY_STATUS)  # Whatever filled the memory may still be reachable.
+    finally:
+        if os.getpid() != pid:
+            os._exit(0)  # A bare os.fork() must not go on to answer the grader.
+        sys.settrace(None)
+        sys.setprofile(None)
+        if sys.getrecursionlimit() < _RECURSION_LIMIT:
+            sys.setrecursionlimit(_RECURSION_LIMIT)
+
+
+def prepare() -> None:
+    _on_interrupt(signal.SIG_IGN)
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+
+
+def settle() -> None:
+    """Undo what the cells left behind that could fail a right answer."""
+    gc.enable()
+    warnings.simplefilter("ignore")
+    if np := sys.modules.get("numpy"):
+        np.seterr(**_NUMPY_ERRORS)
+    if hasattr(signal, "setitimer"):
+        signal.setitimer(signal.ITIMER_REAL, 0)
+    if threading.active_count() > 1 and hasattr(time, "pthread_getcpuclockid"):
+        _stop_busy_threads()
+
+
+def _stop_busy_threads() -> None:
+    """A spinning thread would use up each call's time. Idle ones may be serving the answer."""
+
+    def cpu_times() -> dict[int, float]:
+        others = set(threading.enumerate()) - {threading.current_thread()}
+        return {
+            thread.ident: time.clock_gettime(time.pthread_getcpuclockid(thread.ident))
+            for thread in others
+            if thread.ident and thread.is_alive()
+        }
+
+    with contextlib.suppress(OSError):
+        before = cpu_times()
+        time.sleep(0.1)
+        for ident, used in cpu_times().items():
+            if used - before.get(ident, 0) > 0.002:
+                stop = ctypes.py_object(SystemExit)
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(ident), stop)

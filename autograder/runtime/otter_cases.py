@@ -1,0 +1,43 @@
+"""Runs the code of Otter test cases. Whether a doctest passed is decided by the grader."""
+
+import __future__
+
+import inspect
+import sys
+import traceback
+from typing import Any
+
+from autograder.runtime.interpreter import OutOfTime, student_code
+from autograder.runtime.shell import Output
+from autograder.runtime.stand_ins import OtterCase
+
+
+def run_examples(sources: list[str], names: dict[str, Any]) -> list[tuple[str, str | None]]:
+    """Return what each doctest example printed, and the last line of what it raised."""
+    names = dict(names)
+    annotations = __future__.annotations
+    flags = annotations.compiler_flag if names.get("annotations") is annotations else 0
+    sys.displayhook = sys.__displayhook__
+    results = []
+    for source in sources:
+        output, raised = Output(), None
+        output.capture()
+        try:
+            with student_code():
+                exec(compile(source, "<doctest>", "single", flags, dont_inherit=True), names)
+        except OutOfTime:
+            raise
+        except BaseException as error:
+            raised = traceback.format_exception_only(error)[-1]
+        results.append((output.text(), raised))
+    return results
+
+
+def run_function(source: str, position: int, names: dict[str, Any]) -> None:
+    """Call one case of an exception-format test file, filling its parameters by name."""
+    module: dict[str, Any] = {}
+    with student_code():
+        exec(compile(source, "<test>", "exec", dont_inherit=True), module)
+        case = [value for value in module.values() if isinstance(value, OtterCase)][position]
+        parameters = inspect.signature(case.function).parameters
+        case.function(**{name: names if name == "env" else names.get(name) for name in parameters})

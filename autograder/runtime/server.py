@@ -1,0 +1,163 @@
+"""Answers the grader's requests from inside the student's process."""
+
+import dis
+import operator
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from autograder.channel.frames import ChannelError
+from autograder.channel.messages import Callback, Channel, Checkpoint, Request, Returned
+from autograder.channel.values import Handle
+from autograder.runtime import figures, interpreter, otter_cases, stand_ins
+from autograder.runtime.cells import CellRunner, Plan, describe
+from autograder.runtime.interpreter import interruptible, student_code
+from autograder.runtime.shell import Output, Shell
+from autograder.runtime.shortcuts import ShortcutWatch
+
+_DOES_NOTHING = {"RESUME", "NOP", "LOAD_CONST", "POP_TOP", "RETURN_VALUE", "RETURN_CONST"}
+_ACTIONS: dict[str, Callable[..., Any]] = {
+    "call": operator.call,
+    "getattr": getattr,
+    "getitem": operator.getitem,
+    "len": len,
+    "list": list,
+    "str": str,
+}
+
+
+class Server:
+    def __init__(self, shell: Shell, read_fd: int, write_fd: int) -> None:
+        self._shell = shell
+        self._names = shell.user_ns
+        self._channel = Channel(read_fd, write_fd, self._export, self._resolve)
+        self._objects: list[object] = []
+        self._shortcuts = ShortcutWatch()
+
+    def run(self, scratch: Path) -> NoReturn:
+        os.chdir(scratch)
+        os.environ.update(HOME=str(scratch), TMPDIR=str(scratch))
+        tempfile.tempdir = str(scratch)
+        sys.path.append(str(scratch))
+        sys.dont_write_bytecode = True
+        interpreter.prepare()
+        self._serve()
+        os._exit(0)
+
+    def _serve(self) -> Any:
+        """Answer requests until the grader hands control back, with a value."""
+        try:
+            while isinstance(message := self._channel.receive(), Request):
+                try:
+                    value = getattr(self, f"do_{message.operation}")(*message.arguments)
+                    self._channel.send(Returned(value))
+                except BaseException as error:
+                    self._channel.send(describe(error))
+        except ChannelError:
+            os._exit(1)
+        assert isinstance(message, Returned)
+        return message.value
+
+    def _ask(self, question: Callback | Checkpoint) -> Any:
+        with interruptible(False):
+            self._channel.send(question)
+            return self._serve()
+
+    def _export(self, value: object) -> Handle:
+        self._objects.append(value)
+        return Handle(len(self._objects) - 1, type(value).__name__)
+
+    def _resolve(self, handle: Handle) -> object:
+        if handle.kind == "callback":
+            return lambda *args, **kwargs: self._ask(Callback(handle.id, list(args), kwargs))
+        return self._objects[handle.id]
+
+    def do_run(self, fields: dict[str, Any], checkpoints: bool) -> None:
+        if checkpoints:
+            stand_ins.Notebook.on_check = lambda name: self._ask(Checkpoint(name))
+        runner = CellRunner(self._shell, Plan(**fields), self._channel.send)
+        runner.run()
+        stand_ins.Notebook.on_check = stand_ins.ignore
+        self._printed, self._figures = runner.output.text(), list(figures.shown)
+
+    def do_get(self, name: str) -> Any:
+        return self._names[name]
+
+    def do_names(self) -> list[str]:
+        return [name for name in self._names if name not in self._shell.user_ns_hidden]
+
+    def do_printed(self) -> str:
+        return self._printed
+
+    def do_figures(self) -> list[Any]:
+        return [figures.describe(figure) for figure in self._figures]
+
+    def do_peak_memory(self) -> int:
+        if sys.platform == "win32":
+            return 0
+        import resource
+
+        unit = 1 if sys.platform == "darwin" else 1024
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+
+    def do_act(
+        self,
+        action: str,
+        operands: list[Any],
+        kwargs: dict[str, Any],
+        seed: int,
+        forbidden: list[str],
+        observed: bool,
+    ) -> Any:
+        output = Output()
+        output.capture()
+        figures.shown.clear()
+        stand_ins.seed_everything(seed)
+        with student_code():
+            self._shortcuts.start(forbidden)
+            try:
+                value = _ACTIONS[action](*operands, **kwargs)
+            finally:
+                self._shortcuts.stop()
+            figures.show()
+        if action == "call":
+            if value is None and _is_stub(operands[0]):
+                raise NotImplementedError
+            if isinstance(operands[0], type):
+                value = self._export(value)  # An instance keeps its methods, even if it is a list.
+        if observed:
+            return value, output.text(), [*map(figures.describe, figures.shown)], operands[1:]
+        return value
+
+    def do_examples(self, sources: list[str]) -> list[tuple[str, str | None]]:
+        return otter_cases.run_examples(sources, self._names)
+
+    def do_test_function(self, source: str, position: int) -> None:
+        otter_cases.run_function(source, position, self._names)
+
+    def do_fork(self) -> int:
+        """Let a fork answer until the grader dismisses it. Return how the fork ended."""
+        if not hasattr(os, "fork"):
+            self._channel.send(Returned(None))
+            self._serve()
+            return 0
+        if child := os.fork():
+            try:
+                return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+            except ChildProcessError:  # The notebook chose to ignore SIGCHLD.
+                return 0
+        try:
+            self._channel.send(Returned(None))
+            self._serve()
+        finally:
+            os._exit(0)
+
+
+def _is_stub(function: Any) -> bool:
+    code = getattr(function, "__code__", None)
+    if code is None or code.co_name == "__init__":
+        return False
+    return all(step.opname in _DOES_NOTHING for step in dis.get_instructions(code))

@@ -1,0 +1,130 @@
+"""Puts a freshly forked process into the sandbox, before any student byte has reached it."""
+
+import ctypes
+import os
+import resource
+import signal
+import socket
+import stat
+from collections.abc import Sequence
+from pathlib import Path
+
+import pyseccomp
+from py_landlock import LandlockError, landlock_sys
+
+from autograder.limits import Limits
+from autograder.sandbox import files, gate, syscalls
+from autograder.sandbox.syscalls import checked, libc
+
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 4, 36, 38
+_CAPABILITY_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
+_FIRST_SPARE_UID = 40_000
+_OPEN_FILES = 256
+
+
+class Unavailable(Exception):
+    """This kernel cannot confine student code."""
+
+
+def adopt_orphans() -> None:
+    checked(libc.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
+
+
+class Sandbox:
+    """Prepared once in the warm parent, and entered by each fork.
+
+    With Landlock, a fork keeps its user. Without it, and only where `spare_users` says that the
+    machine is a throwaway container, it becomes a user of its own and file modes do that job.
+    """
+
+    def __init__(
+        self, limits: Limits, readable: Sequence[Path], secret: Sequence[Path], spare_users: bool
+    ) -> None:
+        self._limits = limits
+        self._users_made = 0
+        self._files: files.FileRules | None = None
+        abi = 0
+        try:
+            abi = landlock_sys.get_abi_version()
+        except LandlockError as error:
+            if not (spare_users and os.geteuid() == 0):
+                raise Unavailable(f"Landlock (Linux 5.13 or later) is missing: {error}") from error
+            _require_private(secret)
+        else:
+            self._files = files.FileRules(abi, readable, secret)
+            if pyseccomp.get_api() < 5:
+                raise Unavailable("seccomp user notification (libseccomp 2.5 or later) is missing")
+            self._gate = gate.gate_filter()
+        if not Path("/proc/thread-self/children").exists():
+            raise Unavailable("/proc does not list child processes (CONFIG_PROC_CHILDREN)")
+        self._allow_list = syscalls.allow_list(unix_sockets=abi >= files.UNIX_SOCKET_ABI)
+
+    def prepare(self, scratch: Path) -> int:
+        """Do the parent's share of the work. Return the ruleset to enter, or -1."""
+        if self._files:
+            return self._files.ruleset(scratch)
+        self._users_made += 1
+        scratch.parent.chmod(0o711)
+        for path in [scratch, *scratch.rglob("*")]:
+            os.chown(path, self._user, self._user)
+        return -1
+
+    @property
+    def _user(self) -> int:
+        return _FIRST_SPARE_UID + self._users_made % 20_000
+
+    def enter(self, ruleset: int, parent: socket.socket) -> None:
+        """Confine this process. The parent is sent the gate's listener, if there is one."""
+        os.setsid()
+        adopt_orphans()
+        self._set_limits()
+        checked(libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+        listeners = []
+        if self._files:
+            _drop_capabilities()
+            files.enforce(ruleset)
+            listeners.append(self._gate.load(gate.NEW_LISTENER))
+        else:
+            self._become_spare_user()
+        checked(libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
+        socket.send_fds(parent, [b"+"], listeners)
+        self._allow_list.load()
+        parent.send(b"+")
+
+    def _set_limits(self) -> None:
+        inherited = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
+        Path("/proc/self/oom_score_adj").write_text("1000")
+        for kind, wanted in (
+            # Thread stacks count here before they are used, so this cap is looser than the real one.
+            (resource.RLIMIT_DATA, inherited + (self._limits.memory_mb << 20) * 2),
+            (resource.RLIMIT_FSIZE, self._limits.disk_mb << 20),
+            (resource.RLIMIT_CPU, int(self._limits.total_seconds) * 2 + 60),
+            (resource.RLIMIT_NOFILE, _OPEN_FILES),
+            (resource.RLIMIT_CORE, 0),
+        ):
+            ceiling = resource.getrlimit(kind)[1]
+            limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+            resource.setrlimit(kind, (limit, limit))
+
+    def _become_spare_user(self) -> None:
+        resource.setrlimit(resource.RLIMIT_NPROC, (self._limits.processes,) * 2)
+        os.setgroups([])
+        os.setgid(self._user)
+        os.setuid(self._user)
+        checked(libc.prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0))
+
+
+def _drop_capabilities() -> None:
+    # Root keeps the right to enter folders, for a Python under another user's home.
+    # Landlock still decides what it can read there.
+    header, sets = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
+    checked(libc.capget(header, sets))
+    kept = sets[0] & _CAP_DAC_READ_SEARCH
+    checked(libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept)))
+
+
+def _require_private(secret: Sequence[Path]) -> None:
+    for path in filter(Path.exists, secret):
+        folders = [folder for folder in [path, *path.parents] if folder.is_dir()]
+        if all(folder.stat().st_mode & stat.S_IXOTH for folder in folders):
+            raise Unavailable(f"Landlock is missing, and other users can reach {path}")

@@ -1,0 +1,121 @@
+"""Which system calls student code may make, enforced by seccomp.
+
+Calls that are not listed fail with ENOSYS, so those that future kernels add are shut too.
+"""
+
+import ctypes
+import errno
+import fcntl
+import mmap
+import os
+import socket
+import tempfile
+import termios
+
+import pyseccomp as seccomp
+from pyseccomp import EQ, MASKED_EQ, Arg
+
+_ALLOWED = """
+    read write readv writev pread64 pwrite64 preadv pwritev lseek close dup dup2 dup3 pipe pipe2
+    sendfile copy_file_range fsync fdatasync ftruncate flock fadvise64 umask
+    stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 getdents64
+    readlink readlinkat getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat
+    renameat2 link linkat symlink symlinkat
+    brk munmap mremap mprotect madvise msync mincore membarrier get_mempolicy
+    poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
+    recvfrom recvmsg sendto shutdown getsockname getpeername getsockopt
+    fork vfork execve exit exit_group wait4 waitid set_tid_address set_robust_list rseq arch_prctl
+    futex sched_yield sched_getaffinity sched_getparam sched_getscheduler getcpu getpriority
+    sched_get_priority_max sched_get_priority_min
+    kill tkill tgkill rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigpending
+    rt_sigtimedwait sigaltstack restart_syscall pause alarm setitimer getitimer
+    nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times getrusage
+    getpid getppid gettid getpgrp getpgid getsid getuid geteuid getgid getegid getgroups
+    getresuid getresgid getrlimit setrlimit uname sysinfo getrandom
+"""
+# Landlock does not govern metadata, and the tree must stay in one process group so that a single
+# signal ends it. These calls report success and do nothing, so `shutil.copy` and the like work.
+_IGNORED = """
+    chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat futimesat
+    setsid setpgid setpriority sched_setaffinity setsockopt mbind
+"""
+_UNSUPPORTED = "fallocate listxattr llistxattr flistxattr getxattr lgetxattr fgetxattr"
+_IOCTLS = ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
+_FCNTLS = "F_DUPFD F_DUPFD_CLOEXEC F_GETFD F_SETFD F_GETFL F_SETFL F_GETLK F_SETLK F_SETLKW"
+_PR_SET_NAME, _PR_GET_NAME = 15, 16
+_CLONE_FILES, _CLONE_PARENT, _CLONE_THREAD, _CLONE_NEW_ANYTHING = 0x400, 0x8000, 0x10000, 0x7E020000
+_SET_MODE_FILTER = 1
+
+libc = ctypes.CDLL(None, use_errno=True)
+_SECCOMP = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "seccomp")
+
+
+class _Program(ctypes.Structure):
+    _fields_ = (("length", ctypes.c_ushort), ("code", ctypes.c_char_p))
+
+
+class CompiledFilter:
+    """A filter that libseccomp compiled once, so that each fork only has to load it."""
+
+    def __init__(self, rules: seccomp.SyscallFilter) -> None:
+        with tempfile.TemporaryFile() as file:
+            rules.export_bpf(file)
+            file.seek(0)
+            code = file.read()
+        self._program = _Program(len(code) // 8, code)
+
+    def load(self, flags: int = 0) -> int:
+        return checked(libc.syscall(_SECCOMP, _SET_MODE_FILTER, flags, ctypes.byref(self._program)))
+
+
+def checked(result: int) -> int:
+    if result < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result
+
+
+def allow_list(*, unix_sockets: bool) -> CompiledFilter:
+    """`unix_sockets` says that Landlock keeps connections inside the sandbox."""
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
+
+    def allow(name: str, *conditions: Arg) -> None:
+        rules.add_rule(seccomp.ALLOW, name, *conditions)
+
+    for name in _ALLOWED.split():
+        allow(name)
+    for name in _IGNORED.split():
+        rules.add_rule(seccomp.ERRNO(0), name)
+    for name in _UNSUPPORTED.split():
+        rules.add_rule(seccomp.ERRNO(errno.EOPNOTSUPP), name)
+    for name in _IOCTLS:
+        allow("ioctl", Arg(1, EQ, getattr(termios, name)))
+    for name in _FCNTLS.split():
+        allow("fcntl", Arg(1, EQ, getattr(fcntl, name)))
+    for option in (_PR_SET_NAME, _PR_GET_NAME):
+        allow("prctl", Arg(0, EQ, option))
+    allow("prlimit64", Arg(0, EQ, 0))
+
+    # Before its third version, Landlock lets a read-only open truncate a file.
+    for name, flags in (("open", 1), ("openat", 2)):
+        allow(name, Arg(flags, MASKED_EQ, os.O_TRUNC, 0))
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            allow(name, Arg(flags, MASKED_EQ, os.O_ACCMODE, mode))
+
+    # Shared anonymous memory can be unmapped yet kept, where no measurement sees it.
+    allow("mmap", Arg(3, MASKED_EQ, mmap.MAP_SHARED, 0))
+    allow("mmap", Arg(3, MASKED_EQ, mmap.MAP_ANONYMOUS, 0))
+
+    # New tasks stay below the first process, and threads share its descriptors.
+    escapes = _CLONE_PARENT | _CLONE_NEW_ANYTHING
+    thread = _CLONE_THREAD | _CLONE_FILES
+    allow("clone", Arg(0, MASKED_EQ, escapes | thread, 0))
+    allow("clone", Arg(0, MASKED_EQ, escapes | thread, thread))
+
+    # Streams only: a datagram socket can send to any path without connecting.
+    unix_stream = Arg(0, EQ, socket.AF_UNIX), Arg(1, MASKED_EQ, 0xF, socket.SOCK_STREAM)
+    allow("socketpair", *unix_stream)
+    if unix_sockets:
+        allow("socket", *unix_stream)
+        for name in ("bind", "listen", "accept", "accept4", "connect"):
+            allow(name)
+    return CompiledFilter(rules)

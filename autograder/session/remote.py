@@ -1,0 +1,65 @@
+"""A stand-in for an object that stays in the student's process."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn
+
+from autograder.channel.values import Handle
+from autograder.results import Outcome
+from autograder.session.faults import Fault, Stage
+
+Act = Callable[[str, str, list[Any], dict[str, Any]], Any]
+"""Performs an action, given a label for messages, the action, its operands and its keywords."""
+
+
+class Remote:
+    """Can be called, indexed, iterated and asked for attributes. It equals only itself."""
+
+    def __init__(self, handle: Handle, owner: tuple[int, int], act: Act) -> None:
+        self._handle, self._owner, self._act = handle, owner, act
+        self._label = handle.kind
+
+    @staticmethod
+    def handle_for(remote: "Remote", owner: tuple[int, int]) -> Handle:
+        if remote._owner[0] != owner[0]:
+            raise TypeError("an object cannot move between the student and the reference")
+        if remote._owner != owner:
+            raise Fault(Outcome.CRASHED, "needs an object that was lost when Python crashed.")
+        return remote._handle
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._act(self._label, "call", [self, *args], kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self._act(f"{self._label}.{name}", "getattr", [self, name], {})
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._act(self._label, "getitem", [self, key], {})
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._expect(list, "list"))
+
+    def __len__(self) -> int:
+        return int(self._expect(int, "len"))
+
+    def __str__(self) -> str:
+        return str(self._expect(str, "str"))
+
+    def __repr__(self) -> str:
+        return f"<the student's {self._handle.kind}>"
+
+    def _expect(self, kind: type, action: str) -> Any:
+        value = self._act(self._label, action, [self], {})
+        return value if isinstance(value, kind) else self._not_data()
+
+    def _not_data(self, *args: object, **kwargs: object) -> NoReturn:
+        message = (
+            f"Expected plain data, such as a number or an array, but got a {self._handle.kind}."
+        )
+        raise Fault(Outcome.FAILED, message, Stage.TYPE)
+
+    __bool__ = __float__ = __int__ = __array__ = _not_data
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a remote object cannot be copied")

@@ -1,0 +1,263 @@
+"""One notebook, running in a student's process.
+
+If the process dies, the session starts another and runs the cells again without the statement
+that killed it. So a fault costs only what depends on it, and a healthy notebook pays nothing.
+"""
+
+import math
+import signal
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from autograder.channel.frames import ChannelClosed, ChannelError
+from autograder.channel.messages import (
+    OUT_OF_MEMORY_STATUS,
+    Callback,
+    Channel,
+    Checkpoint,
+    Message,
+    PassedOver,
+    Raised,
+    Request,
+    Returned,
+    Started,
+)
+from autograder.channel.values import Handle
+from autograder.errors import AutograderError
+from autograder.limits import Limits
+from autograder.results import Note, Outcome
+from autograder.session.faults import Fault
+from autograder.session.launcher import Launcher
+from autograder.session.process import Exit, Process
+from autograder.session.remote import Remote
+from autograder.session.stopwatch import Allowance, Stopwatch
+from autograder.text import clip
+
+MAX_NOTES = 30
+_RESTARTS_BEFORE_DEFINITIONS_ONLY = 10
+_MAX_RESTARTS = 20
+
+
+class Restart(BaseException):
+    """Raised by a checkpoint handler whose process died, to have the cells run again."""
+
+
+@dataclass(frozen=True)
+class Script:
+    """What to run, and how. See `runtime.cells.Plan`."""
+
+    cells: list[tuple[int, str]]
+    seed: int
+    forgiving: bool = True
+    functions: list[str] = field(default_factory=list)
+    cell_seed: int | None = None
+    seed_variable: str | None = None
+
+
+class Session:
+    def __init__(
+        self, launcher: Launcher, limits: Limits, script: Script, files: Mapping[str, bytes]
+    ) -> None:
+        self.limits = limits
+        self.on_checkpoint: Callable[[str], None] | None = None
+        self.on_start: Callable[[], None] = lambda: None
+        self.make_remote: Callable[[Handle], object] = lambda handle: handle
+        self.total = Allowance(limits.total_seconds)
+        self.flags: set[str] = set()
+        self.ceiling = math.inf
+        """Lowers the limit on every call, for code that is known to be quick if it ends."""
+        self.slowest: dict[str, float] = {}
+        """The longest request so far under each `account`, in wall-clock seconds."""
+        self.generation = 0
+        """Counts processes. A handle dies with the process that gave it out."""
+        self._launcher, self._script, self._files = launcher, script, files
+        self._process: Process | None = None
+        self._callbacks: list[Callable[..., object]] = []
+        self._skipped: dict[tuple[int, int], Note] = {}
+        self._passed_over: list[Note] = []
+        self._overruns = 0
+        self._statement: Started | None = None
+        self._allowance = self.total
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def alive(self) -> bool:
+        return self._process is not None
+
+    @property
+    def notes(self) -> list[Note]:
+        notes = dict.fromkeys([*self._skipped.values(), *self._passed_over])
+        return sorted(list(notes)[:MAX_NOTES], key=lambda note: (note.cell, note.line))
+
+    def close(self) -> Exit:
+        process, self._process = self._process, None
+        if process is None:
+            return Exit(0)
+        self._stopwatch.stop()
+        return process.close()
+
+    def start(self) -> None:
+        """Have a live process that has run all the cells."""
+        while not self.alive:
+            if self.total.overrun or len(self._skipped) >= _MAX_RESTARTS:
+                self.flags.add("The notebook used up its total time or kept crashing.")
+                raise Fault(Outcome.TIMED_OUT, "Your notebook used up all of its time.")
+            try:
+                self._run_cells()
+            except Restart:
+                continue
+            except Fault as fault:
+                if self._statement is None:
+                    raise AutograderError(f"The student's process {fault.message}") from None
+                self.close()
+                self._skip(self._statement, fault)
+
+    def _run_cells(self) -> None:
+        self._process = process = self._launcher.launch(self._files)
+        self._stopwatch = Stopwatch(process, self.total)
+        self._channel = Channel(
+            process.read_fd, process.write_fd, self._export, self._resolve, msgspec.convert
+        )
+        self.generation += 1
+        self._statement, self._passed_over = None, []
+        self.on_start()
+        plan = vars(self._script) | {
+            "skip": list(self._skipped),
+            "definitions_only": len(self._skipped) >= _RESTARTS_BEFORE_DEFINITIONS_ONLY,
+        }
+        request = Request("run", [plan, self.on_checkpoint is not None])
+        reply = self._exchange(request, Allowance(max(60, self.limits.cell_seconds)))
+        if isinstance(reply, Raised):
+            raise Fault(Outcome.CRASHED, "left Python unable to go on.")
+        self._finish_statement()
+
+    def _begin_statement(self, statement: Started) -> None:
+        self._finish_statement()
+        seconds = self.limits.cell_seconds
+        furthest = max(self._skipped, default=(0, 0))
+        # What came before the trouble, and imports, keep their full time.
+        if not statement.is_import and (statement.cell, statement.statement) > furthest:
+            seconds = self.limits.after(self._overruns, seconds)
+        self._statement, self._allowance = statement, Allowance(seconds)
+        self._stopwatch.switch(self._allowance)
+
+    def _finish_statement(self) -> None:
+        if self._statement and self._allowance.overrun:
+            self._skip(self._statement, _timeout(self._allowance))
+
+    def _skip(self, statement: Started, fault: Fault) -> None:
+        self._overruns += fault.outcome is Outcome.TIMED_OUT
+        key = (statement.cell, statement.statement)
+        if key in self._skipped:  # Only a forged report repeats, and it must still add up.
+            key = (-1, len(self._skipped))
+        self._skipped[key] = _note(statement, f"This {fault.message}", fault.outcome)
+
+    def request(
+        self, operation: str, *arguments: Any, seconds: float, account: str = ""
+    ) -> Returned | Raised:
+        """A `Fault`'s message completes a sentence about whatever was asked for."""
+        self.start()
+        allowance, started = Allowance(min(seconds, self.ceiling)), time.perf_counter()
+        reply = self._exchange(Request(operation, list(arguments)), allowance)
+        self.slowest[account] = max(time.perf_counter() - started, self.slowest.get(account, 0))
+        if allowance.overrun:
+            raise _timeout(allowance, reply if isinstance(reply, Raised) else None)
+        return reply
+
+    def resume(self, seconds: float) -> Returned | Raised:
+        """Dismiss a fork, and wait for its parent."""
+        return self._exchange(Returned(None), Allowance(seconds))
+
+    def _exchange(self, opening: Message, allowance: Allowance) -> Returned | Raised:
+        running_cells = isinstance(opening, Request) and opening.operation == "run"
+        if running_cells:
+            self._allowance = allowance
+        try:
+            with self._stopwatch.timing(allowance):
+                self._channel.send(opening)
+                while not isinstance(message := self._channel.receive(), Returned | Raised):
+                    self._handle(message, running_cells)
+                return message
+        except ChannelError as error:
+            raise self._death(error, self._allowance if running_cells else allowance) from None
+
+    def _handle(self, message: Message, running_cells: bool) -> None:
+        match message:
+            case Started() if running_cells:
+                self._begin_statement(message)
+            case PassedOver(kind=kind, text=text) if running_cells:
+                if len(self._passed_over) < MAX_NOTES:
+                    self._passed_over.append(_note(message, f"{kind}: {text}".removesuffix(": ")))
+            case Checkpoint(name):
+                if running_cells and self.on_checkpoint:
+                    self.on_checkpoint(name)
+                self._channel.send(Returned(None))
+            case Callback(id, args, kwargs) if 0 <= id < len(self._callbacks):
+                self._channel.send(Returned(self._call_back(self._callbacks[id], args, kwargs)))
+            case _:
+                raise ChannelError("unexpected message")
+
+    def _call_back(
+        self, function: Callable[..., object], args: list[Any], kwargs: dict[str, Any]
+    ) -> object:
+        try:
+            return function(*args, **kwargs)
+        except BaseException as error:
+            self.close()  # The process is still waiting for an answer.
+            if not isinstance(error, Exception) or isinstance(error, AssertionError):
+                raise
+            text = f"called the function it was given with unsuitable arguments ({type(error).__name__})."
+            raise Fault(Outcome.FAILED, text) from error
+
+    def _export(self, value: object) -> Handle:
+        if isinstance(value, Remote):
+            return Remote.handle_for(value, (id(self), self.generation))
+        if not callable(value):
+            raise TypeError(f"a {type(value).__name__} cannot be passed to the student's code")
+        self._callbacks.append(value)
+        return Handle(len(self._callbacks) - 1, "callback")
+
+    def _resolve(self, handle: Handle) -> object:
+        return self.make_remote(Handle(handle.id, clip(handle.kind, 40)))
+
+    def _death(self, error: ChannelError, allowance: Allowance) -> Fault:
+        ended = self.close()
+        if allowance.starved:
+            raise AutograderError("The machine was too busy to run this submission.")
+        if allowance.overrun or self.total.overrun:
+            return _timeout(allowance if allowance.overrun else self.total)
+        if not isinstance(error, ChannelClosed) and not ended.exceeded:
+            self.flags.add("The notebook wrote to the grader's channel.")
+            return Fault(Outcome.CRASHED, "sent the grader something that it could not read.")
+        return self.explain(ended)
+
+    def explain(self, ended: Exit) -> Fault:
+        if ended.exceeded == "memory" or ended.status == OUT_OF_MEMORY_STATUS:
+            limit = f"went past the memory limit of {self.limits.memory_mb} MB."
+            return Fault(Outcome.OUT_OF_MEMORY, limit)
+        if ended.exceeded:
+            limit = f"went past the disk limit of {self.limits.disk_mb} MB, or made too many files."
+            return Fault(Outcome.CRASHED, limit)
+        if ended.status >= 0:
+            return Fault(Outcome.CRASHED, f"ended Python, with exit status {ended.status}.")
+        if ended.status == -9:
+            self.flags.add("A process was killed, perhaps because the machine ran out of memory.")
+        return Fault(Outcome.CRASHED, f"crashed Python ({signal.strsignal(-ended.status)}).")
+
+
+def _timeout(allowance: Allowance, raised: Raised | None = None) -> Fault:
+    where = f", in cell {raised.cell}, line {raised.line}" if raised and raised.cell else ""
+    return Fault(Outcome.TIMED_OUT, f"was stopped at the limit of {allowance.seconds:g} s{where}.")
+
+
+def _note(at: Started | PassedOver, text: str, outcome: Outcome = Outcome.FAILED) -> Note:
+    return Note(abs(at.cell) % 10**6, abs(at.line) % 10**6, clip(text, 200), outcome)

@@ -1,0 +1,28 @@
+"""Small helpers for the wording of messages."""
+
+import difflib
+from collections.abc import Iterable
+
+
+def clip(text: str, limit: int) -> str:
+    """Shorten untrusted text, and drop the lone surrogates that UTF-8 cannot hold."""
+    short = text if len(text) <= limit else text[: limit - 1] + "…"
+    return short.encode(errors="replace").decode()
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """Return " Did you mean …?" for a near miss, or nothing."""
+    by_lower = {candidate.lower(): candidate for candidate in known}
+    near = difflib.get_close_matches(name.lower(), by_lower, n=1, cutoff=0.7) or [
+        lower for lower in by_lower if len(lower) > 3 and (lower in name or name in lower)
+    ]
+    return f" Did you mean `{by_lower[near[0]]}`?" if near else ""
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def points(value: float | None) -> str:
+    """Format a score without float noise. No score is the empty string, never 0."""
+    return "" if value is None else f"{value:.4f}".rstrip("0").rstrip(".")

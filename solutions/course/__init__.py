@@ -1,0 +1,1 @@
+"""The mathematics that the course's assignments share: problem families and objectives."""

@@ -1,0 +1,36 @@
+import pytest
+
+from autograder import assert_close
+from course import svm as families
+
+pytestmark = pytest.mark.question("slack")
+
+
+@pytest.fixture
+def measures(student, reference, rng):
+    def check(family):
+        for _ in range(3):
+            problem = family(rng)
+            assert_close(student.slack(*problem), reference.slack(*problem), name="ξ")
+
+    return check
+
+
+@pytest.mark.points(1.5)
+@pytest.mark.parametrize("family", [families.overlapping, families.random_labels])
+def test_ordinary(measures, family):
+    """Measures slack on both sides of the boundary."""
+    measures(family)
+
+
+@pytest.mark.points(1)
+def test_exact_margins(measures):
+    """Handles points exactly on the margin and exactly on the boundary."""
+    measures(families.exact_margins)
+
+
+@pytest.mark.points(0.5)
+@pytest.mark.parametrize("family", [families.many_features, families.integer_points])
+def test_other_inputs(measures, family):
+    """Accepts more features than points, and integer arrays."""
+    measures(family)
