@@ -1,0 +1,12 @@
+OK_FORMAT = True
+
+test = {   'name': 'diamond',
+    'points': 1,
+    'suites': [   {   'cases': [   {   'code': ">>> assert isinstance(diamond_choice, (str, list, tuple, set)) and len(diamond_choice) > 0, 'give your choice in quotes; this test does not say "
+                                               "whether it is right'\n",
+                                       'hidden': False,
+                                       'locked': False}],
+                      'scored': True,
+                      'setup': '',
+                      'teardown': '',
+                      'type': 'doctest'}]}
