@@ -123,7 +123,7 @@ def solves(student, reference, rng, match_on):
 
 
 @pytest.mark.question("elastic_net")
-@pytest.mark.points(1.5)
+@pytest.mark.points(2)
 def test_ordinary(solves, rng):
     """Finds the minimum on ordinary, uncentred and integer data."""
     for family in (families.integer, families.standardised, families.uncentred):
@@ -131,7 +131,7 @@ def test_ordinary(solves, rng):
 
 
 @pytest.mark.question("elastic_net")
-@pytest.mark.points(1.5)
+@pytest.mark.points(2)
 def test_redundant(solves, rng):
     """Finds the minimum with redundant features, for large, small and zero λ₂."""
     solves(families.wide, rng.uniform(2, 3))
