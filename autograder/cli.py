@@ -57,7 +57,7 @@ def grade(assignment: str, submissions: tuple[Path, ...], no_sandbox: bool, **op
     from autograder.reports.terminal import summary
 
     run = grading.grade(assignment, submissions, sandbox=not no_sandbox, progress=True, **options)
-    click.echo(summary(run.standings, run.outline, run.changes, run.notices, run.graded, run.out))
+    click.echo(summary(run.snapshot, run.changes, run.notices, run.graded, run.out))
     sys.exit(NEEDS_A_PERSON if run.needs_attention else 0)
 
 

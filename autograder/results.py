@@ -47,6 +47,10 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
     def passed(self) -> bool:
         return self.outcome is Outcome.PASSED
 
+    def for_student(self) -> "CheckResult":
+        title = "A hidden test" if self.hidden else self.title
+        return replace(self, title=title, detail="") if self.hidden or self.detail else self
+
 
 class QuestionResult(Struct, frozen=True, omit_defaults=True):
     id: str
@@ -85,7 +89,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     def for_student(self) -> "Result":
         """Remove what students may not see. Everything they are shown starts from here."""
         questions = tuple(
-            replace(q, checks=tuple(replace(check, detail="") for check in q.checks), mistake="")
+            replace(q, checks=tuple(check.for_student() for check in q.checks), mistake="")
             for q in self.questions
         )
         problem = "" if self.status is Status.GRADER_FAULT else self.problem

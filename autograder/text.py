@@ -26,3 +26,9 @@ def count(number: int, noun: str) -> str:
 def points(value: float | None) -> str:
     """Format a score without float noise. No score is the empty string, never 0."""
     return "" if value is None else f"{value:.4f}".rstrip("0").rstrip(".")
+
+
+def listing(items: Iterable[str], most: int = 8) -> str:
+    names = list(items)
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(clip(name, 80) for name in names[:most]) + more

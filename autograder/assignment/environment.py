@@ -52,6 +52,10 @@ class Environment:
     def versions(self) -> dict[str, str]:
         return {name: version for name, (version, _) in sorted(self.installed.items())}
 
+    @staticmethod
+    def names(packages: Sequence[str]) -> list[str]:
+        return [canonicalize_name(requirement.name) for requirement in _requirements(packages)]
+
     def missing(self, packages: Sequence[str]) -> list[str]:
         def satisfied(requirement: Requirement) -> bool:
             found = self.installed.get(canonicalize_name(requirement.name))
@@ -65,8 +69,8 @@ class Environment:
         Only public modules of declared packages qualify: the warm parent is not confined.
         """
         roots = {"numpy"}
-        for requirement in _requirements(packages):
-            _, folder = self.installed.get(canonicalize_name(requirement.name), ("", ""))
+        for name in self.names(packages):
+            _, folder = self.installed.get(name, ("", ""))
             if (record := Path(folder, "RECORD")).exists():
                 roots.update(re.findall(r"^(\w+)/__init__\.py", record.read_text("utf-8"), re.M))
         votes = Counter(module for code in notebooks for module in set(_imports(code)))

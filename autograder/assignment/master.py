@@ -109,7 +109,7 @@ def read_master(path: Path) -> Master:
     master = Master(path)
     blocks: list[str] = []
     question = ""
-    for cell in (part for cell in notebook.cells for part in _unfenced(cell)):
+    for cell in (part for whole in notebook.cells for part in _unfenced(whole)):
         boundary = _BOUNDARY.match(cell.source) if cell.kind == "raw" else None
         if _IGNORED.match(cell.source):
             continue

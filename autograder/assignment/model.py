@@ -57,7 +57,6 @@ class OtterRules(Struct, frozen=True):
     seed_variable: str | None = None
     points_possible: float | None = None
     score_threshold: float | None = None
-    show_hidden: bool = False
 
 
 class Outline(Struct, frozen=True):

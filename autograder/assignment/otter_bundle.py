@@ -92,7 +92,7 @@ def assign_bundle(master: Path) -> Bundle:
 
 def read_support_files(master: Path, names: Iterable[str]) -> dict[str, bytes]:
     """Lay files out as Otter does: a file keeps its path, and a folder only its own name."""
-    files = {}
+    files: dict[str, bytes] = {}
     for name in names:
         path = master.parent / name
         if path.is_dir():

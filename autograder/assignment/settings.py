@@ -57,6 +57,8 @@ class GradescopeSettings(Struct, frozen=True, forbid_unknown_fields=True):
     visibility: Literal["visible", "hidden", "after_due_date", "after_published"] = (
         "after_published"
     )
+    memory_mb: Annotated[int, Meta(ge=512)] = 768
+    minutes: Positive = 10
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from operator import methodcaller
 from textwrap import indent
 from typing import TypeVar
 
@@ -14,11 +13,12 @@ from autograder.authoring import trials
 from autograder.authoring.build import make_handout
 from autograder.authoring.mutants import mutate
 from autograder.authoring.trials import Cost, Fate
+from autograder.engine.jobs import grade_files
 from autograder.engine.pool import LocalPool, core_count
 from autograder.engine.setup import prepare
 from autograder.engine.worker import Job, WorkerFailed
 from autograder.errors import AutograderError
-from autograder.results import Note, QuestionResult, Result
+from autograder.results import Note, QuestionResult
 from autograder.text import count, points
 
 K = TypeVar("K")
@@ -71,10 +71,8 @@ class _Verifier:
         )
 
     def handout(self, files: dict[str, bytes]) -> Finding:
-        result: Result
-        [(_, result)] = self.run(
-            [(None, methodcaller("grade", self._assignment.master.name, files))]
-        )
+        job = partial(grade_files, self._assignment.master.name, files)
+        [(_, (result, _, _))] = self.run([(None, job)])
         problems = [
             f"{q.id}: " + (_explain(q) if q.score is None else f"earns {points(q.score)}.")
             for q in result.questions

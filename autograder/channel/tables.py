@@ -50,8 +50,8 @@ def put_together(tag: str, items: list[Any]) -> Any:
     import numpy as np
 
     match tag, *items:
-        case "column", np.ndarray() as values:
-            return values
+        case "column", np.ndarray() as array:
+            return array
         case "sparse", "array" | "matrix" as style, str(form), tuple(shape), *arrays:
             return _sparse(style, form, shape, arrays)
 
@@ -68,9 +68,9 @@ def put_together(tag: str, items: list[Any]) -> Any:
             series = {i: pd.Series(column(c), rows, c.dtype) for i, c in enumerate(columns)}
             return pd.DataFrame(series, rows).set_axis(index).set_axis(labels, axis=1)
         case "series", pd.Index() as index, name, values:
-            return pd.Series(column(values), index, values.dtype, name)
+            return pd.Series(column(values), index, column(values).dtype, name)
         case "index", name, values:
-            return pd.Index(column(values), values.dtype, name=name, tupleize_cols=False)
+            return pd.Index(column(values), column(values).dtype, name=name, tupleize_cols=False)
         case "multiindex", *levels if all(isinstance(level, pd.Index) for level in levels):
             return pd.MultiIndex.from_arrays(levels)
         case "categorical", codes, pd.Index() as categories, bool(ordered):

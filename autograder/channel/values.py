@@ -144,7 +144,7 @@ class Decoder:
             case "dict", list(keys), list(values):
                 return dict(zip(keys, values, strict=True))
             case "record", list(fields), list(values) if len(fields) <= 256:
-                # namedtuple generates code from the field names, after checking that they are names.
+                # namedtuple builds code from the fields, after replacing any that is not a name.
                 return namedtuple("Record", fields, rename=True)._make(values)  # type: ignore[attr-defined]
             case "handle", int(id), str(kind):
                 return self._resolve(Handle(id, kind))

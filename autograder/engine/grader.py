@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from autograder.assignment.model import Assignment
 from autograder.checks.bench import EXTRA_CELL, Bench
 from autograder.engine.written import written_answer
-from autograder.notebook import Notebook, Unreadable, read_notebook
+from autograder.notebook import Notebook
 from autograder.results import Note, Outcome, QuestionResult, Result, Status
 from autograder.session.faults import Fault
 from autograder.session.launcher import Launcher
@@ -23,12 +23,7 @@ class Grader:
         self.bench, self.examiner = bench, examiner
         self._assignment = bench.assignment
 
-    def grade(self, name: str, files: dict[str, bytes]) -> Result:
-        """`name` is the notebook's key in `files`."""
-        try:
-            notebook = read_notebook(name, files[name])
-        except Unreadable as error:
-            return Result(Status.UNREADABLE, f"{name} {error}.")
+    def grade(self, name: str, notebook: Notebook, files: dict[str, bytes]) -> Result:
         flags, problem = self._identify(notebook)
         if problem:
             return Result(Status.WRONG_ASSIGNMENT, f"{name} {problem}.")

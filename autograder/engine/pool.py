@@ -29,7 +29,7 @@ def run_twice_at_most(worker: Worker, job: Job[T]) -> T | WorkerFailed:
 def as_they_finish(
     jobs: Iterable[tuple[K, Any]],
     submit: Callable[[Any], "Future[T]"],
-    window: int,
+    window: Callable[[], int],
 ) -> Iterator[tuple[K, T]]:
     """Keep only a few jobs in flight, so that memory does not grow with the class."""
     pending: dict[Future[T], K] = {}
@@ -40,7 +40,7 @@ def as_they_finish(
 
     for key, job in jobs:
         pending[submit(job)] = key
-        if len(pending) >= window:
+        if len(pending) >= window():
             yield from collect()
     while pending:
         yield from collect()
@@ -71,8 +71,10 @@ class LocalPool:
             closers.map(Worker.close, self._workers)
 
     def run(self, jobs: Iterable[tuple[K, Job[T]]]) -> Iterator[tuple[K, T | WorkerFailed]]:
-        window = 2 * len(self._workers)
-        return as_they_finish(jobs, lambda job: self._threads.submit(self._run, job), window)
+        def submit(job: Job[T]) -> "Future[T | WorkerFailed]":
+            return self._threads.submit(self._run, job)
+
+        return as_they_finish(jobs, submit, lambda: 2 * len(self._workers))
 
     def _run(self, job: Job[T]) -> T | WorkerFailed:
         worker = self._idle.get()

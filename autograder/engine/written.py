@@ -9,7 +9,8 @@ from autograder.text import clip
 
 MAX_ANSWER_CHARS = 50_000
 _OTTER_ADDITIONS = re.compile(
-    r"<!-- (BEGIN|END) QUESTION -->|_Points:_ [\d.]+|_?Type your answer here, replacing this text\._?"
+    r"<!-- (BEGIN|END) QUESTION -->|_Points:_ [\d.]+"
+    r"|_?Type your answer here, replacing this text\._?"
 )
 
 

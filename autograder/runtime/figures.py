@@ -4,14 +4,14 @@ import sys
 from collections import deque
 from typing import Any
 
-from autograder.runtime.imports import when_imported
+from autograder.runtime.imports import patch_on_import, when_imported
 from autograder.runtime.stand_ins import ignore
 
 shown: deque[Any] = deque(maxlen=50)
 
 
 def install() -> None:
-    when_imported("matplotlib", lambda matplotlib: vars(matplotlib).update(use=ignore))
+    patch_on_import("matplotlib", use=ignore)
     when_imported("matplotlib.pyplot", _adapt)
 
 

@@ -34,10 +34,14 @@ class _Finder:
 _finder = _Finder()
 
 
+def patch_on_import(name: str, **replacements: object) -> None:
+    when_imported(name, lambda module: module.__dict__.update(replacements))
+
+
 def when_imported(name: str, hook: Hook) -> None:
     if name in sys.modules:
         hook(sys.modules[name])
         return
-    if _finder not in sys.meta_path:  # type: ignore[comparison-overlap]
+    if _finder not in sys.meta_path:
         sys.meta_path.insert(0, _finder)
     _finder.hooks.setdefault(name, []).append(hook)

@@ -41,8 +41,8 @@ class Output(io.RawIOBase):
 
     def capture(self) -> None:
         """Become standard output, whatever student code has done to it."""
-        sys.stdout = io.TextIOWrapper(self, "utf-8", "replace", write_through=True)  # type: ignore[type-var]
-        sys.stderr = io.TextIOWrapper(Output(), "utf-8", "replace")  # type: ignore[type-var]
+        sys.stdout = io.TextIOWrapper(self, "utf-8", "replace", write_through=True)
+        sys.stderr = io.TextIOWrapper(Output(), "utf-8", "replace")
 
     def text(self) -> str:
         return self.kept.decode(errors="replace")
@@ -86,7 +86,7 @@ class Shell(InteractiveShell):
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
         return super().run_cell_magic(magic_name, _once(magic_name, line), cell)
 
-    def system(self, cmd: str) -> None:  # type: ignore[override]
+    def system(self, cmd: str) -> None:
         if _INSTALLER.search(cmd):
             raise NothingInstalled
         done = subprocess.run(

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from autograder.runtime.imports import when_imported
+from autograder.runtime.imports import patch_on_import
 
 
 def ignore(*args: object, **kwargs: object) -> None:
@@ -61,10 +61,8 @@ def install() -> None:
 
     sys.breakpointhook = ignore
     for debugger in ("pdb", "ipdb", "IPython.core.debugger"):
-        when_imported(debugger, lambda m: vars(m).update(set_trace=ignore, post_mortem=ignore))
-    when_imported(
-        "numpy.random.bit_generator", lambda m: vars(m).update(randbits=_entropy.getrandbits)
-    )
+        patch_on_import(debugger, set_trace=ignore, post_mortem=ignore)
+    patch_on_import("numpy.random.bit_generator", randbits=_entropy.getrandbits)
 
 
 def install_semaphores() -> None:

@@ -95,7 +95,7 @@ class Sandbox:
         inherited = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
         Path("/proc/self/oom_score_adj").write_text("1000")
         for kind, wanted in (
-            # Thread stacks count here before they are used, so this cap is looser than the real one.
+            # Memory counts here before it is used, so this cap is looser than the warden's.
             (resource.RLIMIT_DATA, inherited + (self._limits.memory_mb << 20) * 2),
             (resource.RLIMIT_FSIZE, self._limits.disk_mb << 20),
             (resource.RLIMIT_CPU, int(self._limits.total_seconds) * 2 + 60),

@@ -38,7 +38,7 @@ class Remote:
         return self._act(self._label, "getitem", [self, key], {})
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._expect(list, "list"))
+        yield from self._expect(list, "list")
 
     def __len__(self) -> int:
         return int(self._expect(int, "len"))

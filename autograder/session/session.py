@@ -215,7 +215,7 @@ class Session:
             self.close()  # The process is still waiting for an answer.
             if not isinstance(error, Exception) or isinstance(error, AssertionError):
                 raise
-            text = f"called the function it was given with unsuitable arguments ({type(error).__name__})."
+            text = f"misused the function that it was given ({type(error).__name__})."
             raise Fault(Outcome.FAILED, text) from error
 
     def _export(self, value: object) -> Handle:

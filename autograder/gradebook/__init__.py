@@ -1,0 +1,1 @@
+"""Stores facts in SQLite, and derives every total from them."""

@@ -1,0 +1,38 @@
+"""The whole class at one moment, which every page and sheet is made from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from autograder.assignment.model import Outline
+from autograder.gradebook.decisions import Decisions
+from autograder.gradebook.standings import Scorer, Standing
+from autograder.gradebook.store import Entry, Gradebook
+from autograder.intake.roster import Roster
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    outline: Outline
+    entries: list[Entry]
+    roster: Roster | None
+    decisions: Decisions
+
+    @classmethod
+    def of(cls, book: Gradebook, *, even_stale: bool = False) -> "Snapshot":
+        outline, roster = book.outline, book.fact("roster")
+        assert outline
+        entries = book.entries(even_stale=even_stale)
+        return cls(outline, entries, roster and Roster("The roster", roster), book.decisions())
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        return Scorer(self.outline, self.decisions).standings(self.entries, self.roster)
+
+    @cached_property
+    def by_student(self) -> dict[str, Standing]:
+        return {standing.student: standing for standing in self.standings}
+
+    @cached_property
+    def by_subject(self) -> dict[str, Standing]:
+        """Decisions are about submissions, so that a group's members share them."""
+        return {standing.sender.student: standing for standing in reversed(self.standings)}

@@ -1,0 +1,198 @@
+"""Where each student stands, derived from results, decisions, the roster and the late policy."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from autograder.assignment.model import Outline, Question
+from autograder.gradebook.decisions import (
+    Decisions,
+    Extension,
+    GroupComment,
+    HandIn,
+    Mark,
+    Override,
+    Reviewed,
+    RubricPoints,
+)
+from autograder.gradebook.late import penalty_percent
+from autograder.gradebook.store import Entry
+from autograder.intake.owners import assign_owners
+from autograder.intake.roster import Person, Roster
+from autograder.intake.submission import Sender
+from autograder.results import QuestionResult, Result, Status
+
+LATE_WITHOUT_TIME = "Late, but the download gives no time, so no penalty has been applied."
+
+
+@dataclass(slots=True)
+class Standing:
+    student: str
+    name: str
+    sender: Sender
+    """Whose submission counts. For a member of a group, that may be someone else's."""
+    digest: str
+    result: Result
+    possible: float
+    status: Status = Status.GRADED
+    scores: dict[str, float | None] = field(default_factory=dict)
+    total: float | None = None
+    """None until every question has a score."""
+    late_percent: float = 0
+    comments: dict[str, list[str]] = field(default_factory=dict)
+    """From staff to the student, by question. The key "" is for the whole submission."""
+    flags: list[str] = field(default_factory=list)
+    rescaled: bool = False
+    """The total follows Otter's `points_possible` or `score_threshold`."""
+    person: Person | None = None
+
+    @property
+    def points_so_far(self) -> float | None:
+        scores = [score for score in self.scores.values() if score is not None]
+        return sum(scores) if scores else None
+
+    @property
+    def earned(self) -> float | None:
+        """The total, or failing that the points so far."""
+        return self.points_so_far if self.total is None else self.total
+
+    @property
+    def is_final(self) -> bool:
+        return self.status is Status.GRADED
+
+    @property
+    def remark(self) -> str:
+        return " ".join(filter(None, [self.result.problem, *self.flags]))
+
+
+def failure_group(result: QuestionResult) -> str:
+    """Name the way that a question failed: by its mistake, or else by how its checks fail."""
+    failed = [(check.title, check.outcome.value) for check in result.checks if not check.passed]
+    if result.mistake or not failed:
+        return result.mistake
+    return hashlib.sha256(repr(failed).encode()).hexdigest()[:12]
+
+
+def rubric(outline: Outline, decisions: Decisions, question: str) -> dict[str, float]:
+    written = {item.text: item.points for item in outline.settings.for_question(question).rubric}
+    changed = decisions.of_kind(RubricPoints, question)
+    return written | {text: choice.points for text, choice in changed.items()}
+
+
+class Scorer:
+    def __init__(self, outline: Outline, decisions: Decisions) -> None:
+        self._outline, self._decisions = outline, decisions
+        self._rubrics = {q.id: rubric(outline, decisions, q.id) for q in outline.questions}
+        self._comments = {q.id: decisions.of_kind(GroupComment, q.id) for q in outline.questions}
+        self._decided = {decision.subject for decision in decisions.history}
+        self._points = sum(question.points for question in outline.questions)
+        self._possible = (outline.otter and outline.otter.points_possible) or self._points
+
+    def standings(self, entries: list[Entry], roster: Roster | None) -> list[Standing]:
+        if roster is None:
+            return [self.standing(entry) for entry in entries]
+        return sorted(self._with_roster(entries, roster), key=lambda standing: standing.student)
+
+    def _with_roster(self, entries: list[Entry], roster: Roster) -> Iterator[Standing]:
+        ownership = assign_owners(roster, (entry.sender for entry in entries))
+        taken = {entry.sender.student for entry in entries}
+
+        def key(id: str) -> str:
+            while id in taken:  # One person's roster id can be another's id in the LMS.
+                id += " (roster)"
+            taken.add(id)
+            return id
+
+        for entry in entries:
+            student = entry.sender.student
+            standing = self.standing(entry, ownership.doubts.get(student))
+            people = ownership.owners.get(student, [])
+            if not people:
+                yield standing
+            for person in people:
+                sent_it = person is people[0] and student not in ownership.shared_by_name
+                id = student if sent_it else key(person.id)
+                yield replace(
+                    standing, student=id, name=person.name or standing.name, person=person
+                )
+        for person in ownership.missing:
+            nothing = Result(Status.MISSING, "Nothing was handed in.")
+            yield self.standing(Entry(Sender(key(person.id), person.name), "", nothing))
+
+    def standing(self, entry: Entry, doubt: str | None = None) -> Standing:
+        sender, result = entry.sender, entry.result
+        standing = Standing(
+            sender.student, sender.name, sender, entry.digest, result, self._possible
+        )
+        standing.flags += [*result.flags, *filter(None, [doubt])]
+        for question in self._outline.questions:
+            standing.scores[question.id] = self._score(standing, question)
+        standing.late_percent = self._lateness(standing)
+        if None not in standing.scores.values():
+            earned = self._rescale(standing.points_so_far or 0)
+            standing.total = earned * (1 - standing.late_percent / 100)
+            standing.rescaled = earned != standing.points_so_far
+        if override := self._override(standing, ""):
+            standing.total, standing.late_percent, standing.rescaled = override.score, 0, False
+        reviewed = self._decisions.get(Reviewed, sender.student)
+        if reviewed and reviewed.digest == entry.digest:
+            standing.flags = [flag for flag in standing.flags if flag not in reviewed.flags]
+        if standing.total is None:
+            graded = result.status is Status.GRADED
+            standing.status = Status.NEEDS_MARKING if graded else result.status
+        elif standing.flags:
+            standing.status = Status.NEEDS_REVIEW
+        return standing
+
+    def _score(self, standing: Standing, question: Question) -> float | None:
+        result = standing.result.question(question.id)
+        score = result.score if result else None
+        comments = self._comments[question.id]
+        if result and comments and (shared := comments.get(failure_group(result))):
+            standing.comments[question.id] = [shared.comment]
+        if standing.student not in self._decided:
+            return score
+        if mark := self._decisions.get(Mark, standing.student, question.id):
+            score = self._marked(standing, question, mark) if question.manual else score
+        override = self._override(standing, question.id)
+        return override.score if override else score
+
+    def _marked(self, standing: Standing, question: Question, mark: Mark) -> float | None:
+        items = self._rubrics[question.id]
+        if not items.keys() >= set(mark.items):
+            standing.flags.append(f"The mark for {question.id} uses a rubric item that is gone.")
+            return None
+        result = standing.result.question(question.id)
+        if result and result.answer != mark.answer:
+            standing.flags.append(f"The answer to {question.id} has changed since it was marked.")
+        said = [f"{item} ({items[item]:+g})" for item in mark.items] + [mark.comment]
+        standing.comments[question.id] = list(filter(None, said))
+        earned = sum(items[item] for item in mark.items) + mark.adjustment
+        return min(max(earned, 0), question.points)
+
+    def _override(self, standing: Standing, question: str) -> Override | None:
+        override = self._decisions.get(Override, standing.student, question)
+        if override:
+            standing.comments.setdefault(question, []).append(f"Set by staff: {override.reason}")
+            if override.digest != standing.digest:
+                what = question or "the total"
+                standing.flags.append(f"The submission has changed since {what} was overridden.")
+        return override
+
+    def _lateness(self, standing: Standing) -> float:
+        if (policy := self._outline.settings.late) is None:
+            return 0
+        entered = self._decisions.get(HandIn, standing.student)
+        extension = self._decisions.get(Extension, standing.student)
+        if time := entered.time if entered else standing.sender.time:
+            return penalty_percent(policy, time, extension.until if extension else None)
+        if standing.sender.late:
+            standing.flags.append(LATE_WITHOUT_TIME)
+        return 0
+
+    def _rescale(self, earned: float) -> float:
+        share = earned / self._points if self._points else 0
+        rules = self._outline.otter
+        if rules and rules.score_threshold is not None:
+            return self._possible if share >= rules.score_threshold else 0
+        return earned if self._possible == self._points else share * self._possible

@@ -1,0 +1,214 @@
+"""Grades a class: intake, the workers, the gradebook and the reports, in that order."""
+
+import contextlib
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograder.assignment.load import load_assignment
+from autograder.assignment.model import Assignment, Outline
+from autograder.engine.fingerprint import fingerprint
+from autograder.engine.jobs import Graded, grade_files
+from autograder.engine.pool import LocalPool, core_count
+from autograder.engine.setup import prepare
+from autograder.engine.worker import Job, Setup, WorkerFailed
+from autograder.errors import AutograderError
+from autograder.gradebook.snapshot import Snapshot
+from autograder.gradebook.standings import Standing
+from autograder.gradebook.store import Gradebook, Work, sole_run
+from autograder.intake.download import read_download
+from autograder.intake.roster import Roster
+from autograder.intake.submission import Contents, Submission
+from autograder.notebook import Unreadable, read_notebook
+from autograder.reports.publish import publish
+from autograder.results import Result, Status
+from autograder.text import clip, count, listing
+
+if TYPE_CHECKING:
+    from autograder.engine.cluster import ClusterPool
+
+StrPath = str | os.PathLike[str]
+_IMPORT_SAMPLE, _IMPORT_SAMPLE_BYTES = 40, 20 << 20
+
+
+@dataclass(frozen=True)
+class Run:
+    out: Path
+    snapshot: Snapshot
+    graded: int
+    """How many submissions this run graded. The rest had not changed."""
+    changes: dict[str, tuple[float | None, float | None]]
+    """The old and new score of each student whose score moved."""
+    notices: list[str]
+
+    @property
+    def standings(self) -> list[Standing]:
+        return self.snapshot.standings
+
+    @property
+    def needs_attention(self) -> bool:
+        return not all(standing.is_final for standing in self.standings)
+
+
+def grade(
+    assignment: StrPath,
+    submissions: StrPath | Sequence[StrPath],
+    *,
+    out: StrPath | None = None,
+    jobs: int | None = None,
+    roster: StrPath | None = None,
+    scheduler: str | None = None,
+    python: str | None = None,
+    sandbox: bool = True,
+    progress: bool = False,
+) -> Run:
+    """Grade what has changed since the last run into `out`, and write the results there."""
+    loaded = load_assignment(assignment)
+    one = isinstance(submissions, str | os.PathLike)
+    paths = [Path(path) for path in ([submissions] if one else submissions)]  # type: ignore[arg-type, union-attr]
+    folder = Path(out or Path("results", loaded.outline.name.replace("/", "-")))
+    class_list = Path(roster).read_bytes() if roster else None
+    if class_list is not None:
+        Roster(str(roster), class_list)
+
+    with contextlib.ExitStack() as stack:
+        download = read_download(paths, loaded.outline.name, folder, stack)
+        stack.enter_context(sole_run(folder))
+        book = stack.enter_context(contextlib.closing(Gradebook(folder, create=True)))
+        _require_same_assignment(book, loaded.outline)
+        setup = prepare(
+            loaded,
+            sandbox=sandbox,
+            python=python,
+            notebooks=list(_sample_code(download.submissions)),
+            secret=[*paths, folder, *([Path(roster)] if roster else [])],
+        )
+        digests = {s.sender.student: _digest(s, download.notices) for s in download.submissions}
+        settled = book.settled(current := fingerprint(setup))
+        todo = [
+            s
+            for s in download.submissions
+            if settled.get(s.sender.student) != digests[s.sender.student]
+        ]
+        # The workers start first: if the checks are broken, the gradebook stays as it was.
+        pool = stack.enter_context(_pool(setup, jobs, scheduler, len(todo))) if todo else None
+        before = _scores(Snapshot.of(book, even_stale=True)) if book.outline else {}
+        book.begin_run(
+            loaded.outline,
+            current,
+            ((s.sender, digests[s.sender.student]) for s in download.submissions),
+        )
+        if class_list is not None:
+            book.set_fact("roster", class_list)
+        try:
+            if pool:
+                _grade_all(pool, todo, book, progress)
+        finally:
+            snapshot = publish(book, compare=bool(todo) or book.fact("pairs") is None)
+
+    after = _scores(snapshot)
+    changes = {s: (old, after[s]) for s, old in before.items() if s in after and after[s] != old}
+    notices = [*download.notices, *_notices(snapshot, loaded, digests.keys())]
+    return Run(folder, snapshot, len(todo), changes, notices)
+
+
+def _require_same_assignment(book: Gradebook, outline: Outline) -> None:
+    if (stored := book.outline) is None or stored.name == outline.name:
+        return
+    # A bundle with no name is the same one if it still has most of its questions.
+    old, new = ({question.id for question in o.questions} for o in (stored, outline))
+    unnamed = all(o.name.startswith("otter-") for o in (stored, outline))
+    if not (unnamed and (old <= new or new <= old)):
+        raise AutograderError(
+            f"{book.folder} holds the results of {stored.name}. Choose another folder with --out."
+        )
+
+
+def _sample_code(submissions: Sequence[Submission]) -> Iterator[str]:
+    step = max(1, len(submissions) // _IMPORT_SAMPLE)
+    budget = _IMPORT_SAMPLE_BYTES
+    for submission in submissions[::step]:
+        contents = submission.load()
+        with contextlib.suppress(Unreadable, KeyError):
+            data = contents.files[contents.notebook]
+            yield "\n".join(cell.source for cell in read_notebook(contents.notebook, data).code)
+            if (budget := budget - len(data)) < 0:
+                return
+
+
+def _digest(submission: Submission, notices: list[str]) -> str:
+    contents = submission.load()
+    notices += [f"{submission.sender.student}: passed over {f}." for f in contents.passed_over]
+    return contents.digest
+
+
+def _pool(
+    setup: Setup, jobs: int | None, scheduler: str | None, work: int
+) -> "contextlib.AbstractContextManager[LocalPool | ClusterPool]":
+    if scheduler:
+        from autograder.engine.cluster import ClusterPool
+
+        return ClusterPool(setup, scheduler)
+    return LocalPool(setup, min(jobs or core_count(), work))
+
+
+def _grade_all(
+    pool: "LocalPool | ClusterPool", todo: list[Submission], book: Gradebook, progress: bool
+) -> None:
+    with _progress_bar(len(todo), progress) as advance:
+
+        def record(student: str, contents: Contents, graded: Graded) -> None:
+            notebook = contents.files.get(contents.notebook, b"")
+            work = Work(graded.shingles, graded.own_code, contents.notebook, notebook)
+            book.record(student, contents.digest, graded.result, work)
+            advance()
+
+        def jobs() -> Iterator[tuple[tuple[str, Contents], Job[Graded]]]:
+            for submission in todo:
+                student, contents = submission.sender.student, submission.load()
+                if contents.refused:
+                    record(student, contents, Graded(contents.refused))
+                else:
+                    job = partial(grade_files, contents.notebook, contents.files)
+                    yield (student, contents), job
+
+        for (student, contents), outcome in pool.run(jobs()):
+            if isinstance(outcome, WorkerFailed):
+                cause = clip(str(outcome).strip().rpartition("\n")[2], 500)
+                outcome = Graded(Result(Status.GRADER_FAULT, cause))
+            record(student, contents, outcome)
+
+
+@contextlib.contextmanager
+def _progress_bar(total: int, wanted: bool) -> Iterator[Callable[[], object]]:
+    if not (wanted and sys.stderr.isatty()):
+        yield lambda: None
+        return
+    from tqdm import tqdm
+
+    form = "Grading {bar} {n}/{total}, {remaining} left"
+    with tqdm(total=total, bar_format=form, leave=False, ncols=72, smoothing=0.05) as bar:
+        yield bar.update
+
+
+def _scores(snapshot: Snapshot) -> dict[str, float | None]:
+    graded = (s for s in snapshot.standings if s.result.status is not Status.PENDING)
+    return {standing.student: standing.earned and round(standing.earned, 6) for standing in graded}
+
+
+def _notices(snapshot: Snapshot, assignment: Assignment, present: Iterable[str]) -> Iterator[str]:
+    senders = [entry.sender for entry in snapshot.entries]
+    if earlier := sorted({sender.student for sender in senders} - set(present)):
+        yield f"Kept from earlier runs, though not among these files: {listing(earlier)}."
+    if assignment.settings.late and (untimed := sum(sender.time is None for sender in senders)):
+        yield f"The download gives no time for {count(untimed, 'submission')}, so no late penalty."
+    names = Counter(
+        sender.name for sender in senders if sender.name not in ("", "anon", "Participant")
+    )
+    if namesakes := [name for name, holders in names.items() if holders > 1]:
+        yield f"Several students share a name, and are kept apart by id: {listing(namesakes)}."

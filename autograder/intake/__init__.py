@@ -1,0 +1,1 @@
+"""Turns an LMS download into submissions, and a roster into people."""

@@ -1,0 +1,64 @@
+"""The summary that ends a run."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from autograder.gradebook.snapshot import Snapshot
+from autograder.reports.overview import question_stats
+from autograder.results import Status
+from autograder.text import clip, count, listing, points
+
+_MOST_LINES = 20
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def summary(
+    snapshot: Snapshot,
+    changes: Mapping[str, tuple[float | None, float | None]],
+    notices: Sequence[str],
+    graded: int,
+    out: Path,
+) -> str:
+    unchanged = len(snapshot.entries) - graded
+    kept = f" {unchanged:,} had not changed." if unchanged else ""
+    lines = [f"Graded {count(graded, 'submission')} for {snapshot.outline.name}.{kept}", ""]
+    width = max(len("question"), *(len(question.id) for question in snapshot.outline.questions))
+    lines.append(f"  {'question':<{width}}  {'mean':>13}  full marks")
+    for stats in question_stats(snapshot):
+        mean = "-" if stats.mean is None else f"{stats.mean:.2f}"
+        score = f"{mean} / {points(stats.question.points)}"
+        lines.append(
+            f"  {stats.question.id:<{width}}  {score:>13}  {stats.full_marks} of {stats.scored}"
+        )
+
+    moved = [
+        f"{student}: {points(old) or 'none'} → {points(new) or 'none'}"
+        + (f" ({new - old:+.4g})" if old is not None and new is not None else "")
+        for student, (old, new) in changes.items()
+    ]
+    sections = {
+        "Scores that moved": moved,
+        "Needs a person": _attention(snapshot),
+        "Notes": notices,
+    }
+    for heading, items in sections.items():
+        most = len(items) if items is moved else _MOST_LINES
+        more = [f"and {len(items) - most:,} more"] if len(items) > most else []
+        lines += ["", f"{heading}:", *(f"  {i}" for i in [*items[:most], *more])] if items else []
+    lines += ["", f"Results are in {out}: scores.csv, report.html and feedback/."]
+    # File names and error text are the students', and must not drive the terminal.
+    return "\n".join(_CONTROL.sub(" ", line) for line in lines)
+
+
+def _attention(snapshot: Snapshot) -> list[str]:
+    students = defaultdict(list)
+    for standing in snapshot.standings:
+        if not standing.is_final:
+            remark = "" if standing.status is Status.MISSING else clip(standing.remark, 200)
+            students[standing.status, remark].append(standing.student)
+    return [
+        f"{listing(names)}: {status}. {remark}".strip()
+        for (status, remark), names in students.items()
+    ]

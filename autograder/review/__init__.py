@@ -1,0 +1,1 @@
+"""The local web application in which staff mark answers and adjust scores."""

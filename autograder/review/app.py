@@ -1,0 +1,186 @@
+"""The review application's pages."""
+
+import hashlib
+from collections import Counter
+from typing import Any
+
+import jinja2
+import msgspec
+from flask import (
+    Blueprint,
+    Flask,
+    abort,
+    current_app,
+    redirect,
+    render_template,
+    request,
+    send_file,
+)
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from autograder.errors import AutograderError
+from autograder.exports.export import TARGETS, export
+from autograder.gradebook import decisions
+from autograder.gradebook.standings import Standing, rubric
+from autograder.gradebook.store import Conflict
+from autograder.notebook import Cell, Unreadable, read_notebook
+from autograder.reports.overview import failure_groups
+from autograder.reports.pages import feedback_page, templates
+from autograder.reports.publish import current_report, scores_csv
+from autograder.review import rendering
+from autograder.review.desk import Desk
+from autograder.review.forms import BadForm, read_choice
+from autograder.review.guard import install_guard
+from autograder.text import points
+
+pages = Blueprint("pages", __name__)
+_REUSABLE_COMMENTS = 12
+
+
+def create_app(desk: Desk, token: str) -> Flask:
+    app = Flask(__name__)
+    app.config["DESK"] = desk
+    shared = templates()
+    loaders = [loader for loader in (app.jinja_loader, shared.loader) if loader]
+    app.jinja_options = {"loader": jinja2.ChoiceLoader(loaders), "trim_blocks": True}
+    app.jinja_env.filters.update(shared.filters, markdown=rendering.markdown)
+    app.jinja_env.filters.update(outputs=rendering.outputs, fields=msgspec.structs.asdict)
+    app.jinja_env.globals.update(kinds=decisions)
+    install_guard(app, token)
+    app.register_blueprint(pages)
+    return app
+
+
+def _desk() -> Desk:
+    desk: Desk = current_app.config["DESK"]
+    return desk
+
+
+def _render(page: str, **context: Any) -> str:
+    return render_template(page, snapshot=_desk().snapshot, **context)
+
+
+def _standing() -> Standing:
+    return _desk().snapshot.by_student.get(request.args["id"]) or abort(404, "No such student.")
+
+
+@pages.get("/")
+def class_table() -> str:
+    return _render("class.html")
+
+
+@pages.get("/student")
+def student() -> str:
+    standing, desk = _standing(), _desk()
+    work = desk.book.work(standing.sender.student)
+    try:
+        cells: list[Cell] = read_notebook(work.name, work.notebook).cells
+    except Unreadable:
+        cells = []
+    history = [d for d in desk.snapshot.decisions.history if d.subject == standing.sender.student]
+    return _render("student.html", standing=standing, cells=cells, file=work.name, history=history)
+
+
+@pages.get("/feedback")
+def feedback() -> bytes:
+    return feedback_page(_desk().snapshot.outline, _standing())
+
+
+@pages.get("/mark")
+def mark() -> str:
+    snapshot = _desk().snapshot
+    question = next(
+        (q for q in snapshot.outline.questions if q.id == request.args["question"]), None
+    )
+    if question is None or not question.manual:
+        abort(404, "No such written question.")
+    # Shuffled, so that with names hidden the order does not give them away.
+    queue = sorted(
+        (s for s in snapshot.by_subject.values() if s.result.questions),
+        key=lambda s: hashlib.sha256(f"{question.id} {s.sender.student}".encode()).digest(),
+    )
+    if not queue:
+        abort(404, "There are no answers to mark.")
+    unmarked = [i for i, standing in enumerate(queue) if standing.scores[question.id] is None]
+    position = request.args.get("at", next(iter(unmarked), 0), type=int) % len(queue)
+    marks = snapshot.decisions.of_kind(decisions.Mark, question.id)
+    comments = Counter(mark.comment for mark in marks.values() if mark.comment)
+    return _render(
+        "mark.html",
+        question=question,
+        standing=queue[position],
+        position=position,
+        size=len(queue),
+        unmarked=unmarked,
+        items=rubric(snapshot.outline, snapshot.decisions, question.id),
+        comments=[comment for comment, _ in comments.most_common(_REUSABLE_COMMENTS)],
+        anonymous=request.args.get("anonymous") == "1",
+    )
+
+
+@pages.get("/groups")
+def groups() -> str:
+    return _render("groups.html", groups=failure_groups(_desk().snapshot))
+
+
+@pages.get("/report")
+def report() -> bytes:
+    return current_report(_desk().book, _desk().snapshot)
+
+
+@pages.get("/exports")
+def exports() -> str:
+    return _render("exports.html", targets=TARGETS)
+
+
+@pages.get("/scores.csv")
+def scores() -> ResponseReturnValue:
+    return scores_csv(_desk().snapshot), {"Content-Type": "text/csv; charset=utf-8"}
+
+
+@pages.post("/exports")
+def download() -> ResponseReturnValue:
+    if request.form["target"] not in TARGETS:
+        abort(400, "No such LMS.")
+    done = export(
+        _desk().book.folder, request.form["target"], column=request.form["column"] or None
+    )
+    path = done.feedback if "feedback" in request.form else done.grades
+    return send_file(path.resolve(), as_attachment=True)
+
+
+@pages.post("/decide")
+def decide() -> ResponseReturnValue:
+    desk, form = _desk(), request.form
+    key = form["kind"], form["subject"], form["question"]
+    desk.decide(*key, read_choice(form, desk.snapshot), form.get("seen", -1, type=int))
+    if request.accept_mimetypes.best != "application/json":
+        back = request.referrer or ""
+        return redirect(back if back.startswith(request.host_url) else "/", 303)
+    standing = desk.snapshot.by_subject.get(form["subject"])
+    score = standing.scores.get(form["question"]) if standing else None
+    return {"seen": desk.snapshot.decisions.version(*key), "score": points(score)}
+
+
+@pages.app_errorhandler(Conflict)
+def conflict(error: Conflict) -> ResponseReturnValue:
+    return _problem("Not saved: this was changed in another tab. Reload to see that change.", 409)
+
+
+@pages.app_errorhandler(BadForm)
+@pages.app_errorhandler(AutograderError)
+def refused(error: Exception) -> ResponseReturnValue:
+    return _problem(str(error), 400)
+
+
+@pages.app_errorhandler(HTTPException)
+def http_error(error: HTTPException) -> ResponseReturnValue:
+    return _problem(error.description or error.name, error.code or 500)
+
+
+def _problem(message: str, status: int) -> ResponseReturnValue:
+    if request.accept_mimetypes.best == "application/json":
+        return {"problem": message}, status
+    # This page is also shown without the token, so it holds nothing from the gradebook.
+    return render_template("problem.html", message=message), status

@@ -1,0 +1,86 @@
+"""Reads a submitted form into a decision, or says what is wrong with it."""
+
+import math
+from datetime import datetime
+
+from werkzeug.datastructures import MultiDict
+
+from autograder.gradebook.decisions import (
+    AnyChoice,
+    Extension,
+    GroupComment,
+    HandIn,
+    Mark,
+    Override,
+    Reviewed,
+    RubricPoints,
+)
+from autograder.gradebook.snapshot import Snapshot
+from autograder.gradebook.standings import rubric
+
+Form = MultiDict[str, str]
+
+
+class BadForm(Exception):
+    pass
+
+
+def read_choice(form: Form, snapshot: Snapshot) -> AnyChoice | None:
+    kind, subject, question = form["kind"], form["subject"], form["question"]
+    if question and question not in {q.id for q in snapshot.outline.questions}:
+        raise BadForm(f"There is no question {question}.")
+    if "withdraw" in form:
+        return None
+    match kind:
+        case "RubricPoints":
+            _text(form, "subject", "A rubric item needs some text.")
+            return RubricPoints(_number(form, "points"))
+        case "GroupComment":
+            return GroupComment(comment) if (comment := form["comment"].strip()) else None
+    standing = snapshot.by_subject.get(subject)
+    if standing is None:
+        raise BadForm(f"There is no student {subject}.")
+    if form["digest"] != standing.digest:
+        raise BadForm("This submission has changed since the page was loaded. Reload it.")
+    match kind:
+        case "Mark":
+            items, answer = form.getlist("item"), standing.result.question(question)
+            if not rubric(snapshot.outline, snapshot.decisions, question).keys() >= set(items):
+                raise BadForm("The rubric has changed. Reload the page.")
+            extra = _number(form, "adjustment") if form.get("adjustment") else 0
+            return Mark(
+                tuple(items), extra, form["comment"].strip(), answer.answer if answer else ""
+            )
+        case "Override":
+            if (score := _number(form, "score")) < 0:
+                raise BadForm("A score cannot be negative.")
+            return Override(score, _text(form, "reason", "Give a reason."), standing.digest)
+        case "Extension":
+            return Extension(_time(form, "until"), _text(form, "reason", "Give a reason."))
+        case "HandIn":
+            return HandIn(_time(form, "time"))
+        case "Reviewed":
+            earlier = snapshot.decisions.get(Reviewed, subject)
+            kept = earlier.flags if earlier and earlier.digest == standing.digest else ()
+            return Reviewed((*kept, *form.getlist("flag")), standing.digest)
+    raise BadForm(f"There is no kind of decision called {kind}.")
+
+
+def _text(form: Form, name: str, complaint: str) -> str:
+    if not (text := form[name].strip()):
+        raise BadForm(complaint)
+    return text
+
+
+def _number(form: Form, name: str) -> float:
+    number = form.get(name, math.nan, type=float)
+    if not math.isfinite(number):
+        raise BadForm(f"The {name} must be a number.")
+    return number
+
+
+def _time(form: Form, name: str) -> datetime:
+    time = form.get(name, type=datetime.fromisoformat)
+    if time is None or not 1970 < time.year < 3000:
+        raise BadForm("Give a date and a time.")
+    return time

@@ -1,0 +1,30 @@
+"""Serves the review application on loopback."""
+
+import contextlib
+import logging
+import secrets
+import signal
+import socket
+from collections.abc import Callable
+from pathlib import Path
+
+from waitress.server import create_server
+
+from autograder.review.app import create_app
+from autograder.review.desk import Desk
+
+
+def serve(results: Path, port: int, announce: Callable[[str], None]) -> None:
+    token = secrets.token_urlsafe(32)
+    with (
+        contextlib.closing(Desk(results)) as desk,
+        socket.create_server(("127.0.0.1", port)) as listener,
+    ):
+        # One thread, so that requests take turns at the gradebook.
+        server = create_server(
+            create_app(desk, token), sockets=[listener], threads=1, max_request_body_size=1 << 20
+        )
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        announce(f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}")
+        server.run()
