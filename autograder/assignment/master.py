@@ -52,6 +52,9 @@ class Master:
         cells = self.select("code", "", "question", "solution")
         return tuple((c.number, c.source) for c in cells if ILLUSTRATION_TAG not in c.tags)
 
+    def visible_tests(self, question: str | None = None) -> list[tuple[int, str]]:
+        return [(c.number, c.source) for c in self.select("code", "tests", question=question)]
+
     def handout_code(self) -> tuple[str, ...]:
         cells = self.select("code", "", "question", "prompt", "solution")
         return tuple(_SOLUTION.sub("", cell.source) for cell in cells)

@@ -63,6 +63,15 @@ def try_variant(
     return [examiner.score(found, question) for question in questions], notes
 
 
+def try_visible_tests(cell: str, tests: list[tuple[int, str]], grader: Grader) -> list[Note]:
+    """Run a question's visible tests after a right answer, and return those that raise."""
+    with grader.bench.open(
+        [*grader.bench.assignment.reference, (EXTRA_CELL, cell), *tests]
+    ) as session:
+        session.start()
+        return [note for note in session.notes if note.cell in dict(tests)]
+
+
 def try_mutant(mutant: Mutant, seed: int, slowest: float, grader: Grader) -> Fate:
     examiner, bench = _examiner(grader, seed), grader.bench
     cells = [(n, mutant.source if n == mutant.cell else s) for n, s in bench.assignment.reference]

@@ -23,6 +23,7 @@ from autograder.text import count, points
 
 K = TypeVar("K")
 T = TypeVar("T")
+_NEAREST_LIMITS = 5
 _HEADROOM = 5
 """The reference must fit this many times into each time limit, or honest answers will not."""
 
@@ -45,6 +46,7 @@ def verify(assignment: Assignment, *, seeds: int = 3, sandbox: bool = True) -> I
         yield verifier.handout(handout)
         yield verifier.limits(cost)
         if not assignment.otter_tests:
+            yield verifier.visible_tests()
             yield verifier.mutants(cost)
             yield from verifier.variants(seeds)
 
@@ -91,14 +93,31 @@ class _Verifier:
             if id
         }
         finding = Finding("The reference is well inside its limits.")
-        for what, (taken, limit) in times.items():
-            tight = taken * _HEADROOM > limit
+        for what, (taken, limit) in sorted(times.items(), key=lambda t: -t[1][0] / t[1][1]):
             line = f"{what}: {taken:.3f} s of {limit:g} s"
-            (finding.problems if tight else finding.remarks).append(line)
+            if taken * _HEADROOM > limit:
+                finding.problems.append(line)
+            elif len(finding.remarks) < _NEAREST_LIMITS:
+                finding.remarks.append(line)
         tight = cost.memory_mb * 2 > settings.limits.memory_mb
         line = f"memory: {cost.memory_mb:.0f} MB of {settings.limits.memory_mb} MB"
         (finding.problems if tight else finding.remarks).append(line)
         return finding
+
+    def visible_tests(self) -> Finding:
+        master = read_master(self._assignment.master)
+        answers = [("The reference", "", master.visible_tests())] + [
+            (f"{v.where}: {v.name}", v.cell, master.visible_tests(v.question))
+            for v in self._assignment.variants
+            if v.hint is None
+        ]
+        jobs = ((who, partial(trials.try_visible_tests, cell, t)) for who, cell, t in answers)
+        problems = [
+            f"{who} fails the test in cell {note.cell}. {note.text}"
+            for who, notes in self.run(jobs)
+            for note in notes
+        ]
+        return Finding("No visible test fails a right answer.", problems)
 
     def mutants(self, cost: Cost) -> Finding:
         master = read_master(self._assignment.master)
@@ -148,7 +167,7 @@ class _Verifier:
         for result in scored:
             if result.id != variant.question:
                 if self._loses(result):
-                    yield f"also costs points in `{result.id}`, so it is charged twice."
+                    yield f"costs points in `{result.id}`, which should not depend on it."
             elif result.score is None or (variant.hint is None and self._loses(result)):
                 yield f"is not given its marks. {_explain(result)}"
             elif variant.hint and not self._loses(result):

@@ -29,6 +29,8 @@ def take_apart(value: Any) -> list[Any] | None:
             return ["categorical", value.codes, value.categories, value.ordered]
         case pd.Interval():
             return ["interval", value.left, value.right, value.closed]
+        case pd.arrays.IntervalArray():
+            return ["intervals", value.left, value.right, value.closed]
         case pd.Period():
             return ["period", value.ordinal, value.freqstr]
         case pd.arrays.DatetimeArray() if value.tz:
@@ -65,7 +67,7 @@ def put_together(tag: str, items: list[Any]) -> Any:
     match tag, *items:
         case "frame", pd.Index() as index, pd.Index() as labels, *columns:
             rows = pd.RangeIndex(len(index))
-            series = {i: pd.Series(column(c), rows, c.dtype) for i, c in enumerate(columns)}
+            series = {i: pd.Series(c, rows, c.dtype) for i, c in enumerate(map(column, columns))}
             return pd.DataFrame(series, rows).set_axis(index).set_axis(labels, axis=1)
         case "series", pd.Index() as index, name, values:
             return pd.Series(column(values), index, column(values).dtype, name)
@@ -77,6 +79,8 @@ def put_together(tag: str, items: list[Any]) -> Any:
             return pd.Categorical.from_codes(column(codes), categories, ordered)
         case "interval", left, right, str(closed):
             return pd.Interval(left, right, closed)
+        case "intervals", pd.Index() as left, pd.Index() as right, str(closed):
+            return pd.arrays.IntervalArray.from_arrays(left, right, closed)
         case "period", int(ordinal), str(frequency):
             return pd.Period(ordinal=ordinal, freq=frequency)
         case "zoned", values, str(zone) if not zone.startswith("dateutil/"):  # That names a file.

@@ -35,6 +35,8 @@ def _leaves(value: Any) -> Iterator[Any]:
         yield "object"
     elif isinstance(value, str):
         yield value.strip().lower()
+    elif isinstance(value, np.ndarray) and value.dtype.kind in "OU":
+        yield from _leaves(value.tolist())
     elif isinstance(value, dict):
         yield from _leaves(sorted(value.items(), key=lambda item: repr(item[0])))
     elif isinstance(value, set | frozenset):

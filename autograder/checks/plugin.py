@@ -4,6 +4,7 @@ pytest loads it into every run in this environment, so it imports nothing heavy 
 """
 
 import sys
+from collections import abc
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -58,6 +59,20 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     if bench is None or bench.assignment.path != item.path.parent.resolve():
         bench = item.config.stash[BENCH] = _open_bench(item.config, item.path.parent)
     bench.begin(question, f"{item.path.name}::{item.nodeid.partition('::')[2]}")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_fixture_setup(
+    fixturedef: "pytest.FixtureDef[Any]", request: Any
+) -> "abc.Generator[None, object, object]":
+    """Have pytest tidy up a fixture that met a stub or a limit, as it does after an exception."""
+    try:
+        return (yield)
+    except BaseException as error:
+        if BENCH in request.config.stash and fixturedef.cached_result is None:
+            failure = error, error.__traceback__
+            fixturedef.cached_result = None, fixturedef.cache_key(request), failure
+        raise
 
 
 def _open_bench(config: pytest.Config, folder: Path) -> "Bench":

@@ -72,6 +72,7 @@ class Subject:
         self.overruns: dict[str, int] = {}
         self.observing = False
         self._memo = memo
+        self._remotes: dict[tuple[object, Handle], Remote] = {}
         self._functions: dict[tuple[int, str], Remote] = {}
         self.begin("", QuestionSettings(call_seconds=session.limits.call_seconds), 0)
 
@@ -142,7 +143,9 @@ class Subject:
             raise Fault(fault.outcome, f"`{label}` {fault.message}") from None
 
     def _remote(self, handle: Handle) -> Remote:
-        return Remote(handle, (id(self.session), self.session.generation), self.act)
+        """One object has one stand-in, so that `model.fit(X, y) is model` holds."""
+        owner = id(self.session), self.session.generation
+        return self._remotes.setdefault((owner, handle), Remote(handle, owner, self.act))
 
     def _value(self, label: str, reply: Returned | Raised, names_result: bool = True) -> Any:
         if isinstance(reply, Raised) and "ForbiddenCall" in reply.kinds:

@@ -11,11 +11,13 @@ import pytest
 from autograder.checks.assertions import Mismatch, kind_of
 from autograder.checks.subject import Forbidden, StudentError, Transcript
 from autograder.checks.suite import last_line_in
+from autograder.errors import AutograderError
 from autograder.results import Outcome
 from autograder.session.faults import Fault, Stage
 from autograder.session.remote import Remote
 from autograder.text import clip
 
+_OUR_OWN = (AutograderError, AssertionError, ImportError, MemoryError, OSError)
 _WRONG = "The result is not what this check expects."
 
 
@@ -49,18 +51,23 @@ def judge(
             return failed(str(error), error.stage)
         case pytest.fail.Exception():
             return failed(str(error.msg).replace("DID NOT RAISE", "It should have raised"))
-        case AssertionError():
+        case AssertionError() if not _raised_by_the_grader(error):
             # Only the author's own words are shown. A library's would quote the expected value.
             authored = frame == traceback.extract_tb(error.__traceback__)[-1]
             return failed(str(error) if authored and error.args else _WRONG)
-    if isinstance(error, Exception) and expected:
+    if expected and isinstance(error, Exception) and not isinstance(error, _OUR_OWN):
+        if isinstance(error, TypeError) and "not callable" in str(error) and got.outputs:
+            return failed(f"Expected a function, but got {kind_of(got.outputs[-1])}.", Stage.TYPE)
         for ours, theirs in zip(expected.outputs, got.outputs, strict=False):
             if unlike := _unlike(theirs, ours):
                 return failed(*unlike)
-        if isinstance(error, TypeError) and "not callable" in str(error):
-            return failed("Expected a function, but the name holds a value.", Stage.TYPE)
     trace = clip("".join(traceback.format_exception(error)[-4:]), 2000)
     return Verdict(Outcome.GRADER_FAULT, detail=f"{detail}\n{trace}")
+
+
+def _raised_by_the_grader(error: BaseException) -> bool:
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    return frame.f_globals["__name__"].startswith(("_pytest.", "pluggy.", "autograder."))
 
 
 def _unlike(actual: Any, expected: Any) -> tuple[str, Stage] | None:

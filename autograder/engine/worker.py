@@ -10,6 +10,7 @@ import pickle
 import subprocess
 import sys
 import traceback
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
@@ -108,7 +109,8 @@ def main() -> None:
     jobs, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)
-    os.dup2(null, 1)  # A check may print.
+    os.dup2(null, 1)  # A check may print, and a student's odd values make NumPy warn.
+    warnings.simplefilter("ignore")
 
     def serve(grader: "Grader") -> None:
         _send(replies, (True, None))

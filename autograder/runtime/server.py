@@ -34,7 +34,7 @@ class Server:
         self._shell = shell
         self._names = shell.user_ns
         self._channel = Channel(read_fd, write_fd, self._export, self._resolve)
-        self._objects: list[object] = []
+        self._objects: dict[int, object] = {}
         self._shortcuts = ShortcutWatch()
 
     def run(self, scratch: Path) -> NoReturn:
@@ -67,8 +67,8 @@ class Server:
             return self._serve()
 
     def _export(self, value: object) -> Handle:
-        self._objects.append(value)
-        return Handle(len(self._objects) - 1, type(value).__name__)
+        self._objects[id(value)] = value
+        return Handle(id(value), type(value).__name__)
 
     def _resolve(self, handle: Handle) -> object:
         if handle.kind == "callback":
@@ -126,7 +126,7 @@ class Server:
         if action == "call":
             if value is None and _is_stub(operands[0]):
                 raise NotImplementedError
-            if isinstance(operands[0], type):
+            if isinstance(operands[0], type) or id(value) in self._objects:
                 value = self._export(value)  # An instance keeps its methods, even if it is a list.
         if observed:
             return value, output.text(), [*map(figures.describe, figures.shown)], operands[1:]

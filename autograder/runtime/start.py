@@ -45,8 +45,10 @@ def start(options: dict[str, Any]) -> None:
 def _python_folders() -> list[Path]:
     """The parts of the environment that Python needs. A course may sit in the prefix itself."""
     parts = ("bin", "lib", sys.platlibdir, "share", "pyvenv.cfg")
+    folders = filter(Path.is_dir, map(Path, sys.path))
     return [
         *map(Path, sys.path),
+        *(entry for folder in folders for entry in folder.iterdir() if entry.is_symlink()),
         *(Path(home, part) for home in (sys.prefix, sys.base_prefix) for part in parts),
         Path(__file__).parents[1],
     ]

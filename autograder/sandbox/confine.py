@@ -88,6 +88,7 @@ class Sandbox:
             self._become_spare_user()
         checked(libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
         socket.send_fds(parent, [b"+"], listeners)
+        _limit(resource.RLIMIT_NOFILE, _OPEN_FILES)  # Last: the parent's are still open here.
         self._allow_list.load()
         parent.send(b"+")
 
@@ -99,19 +100,22 @@ class Sandbox:
             (resource.RLIMIT_DATA, inherited + (self._limits.memory_mb << 20) * 2),
             (resource.RLIMIT_FSIZE, self._limits.disk_mb << 20),
             (resource.RLIMIT_CPU, int(self._limits.total_seconds) * 2 + 60),
-            (resource.RLIMIT_NOFILE, _OPEN_FILES),
             (resource.RLIMIT_CORE, 0),
         ):
-            ceiling = resource.getrlimit(kind)[1]
-            limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
-            resource.setrlimit(kind, (limit, limit))
+            _limit(kind, wanted)
 
     def _become_spare_user(self) -> None:
-        resource.setrlimit(resource.RLIMIT_NPROC, (self._limits.processes,) * 2)
+        _limit(resource.RLIMIT_NPROC, self._limits.processes)
         os.setgroups([])
         os.setgid(self._user)
         os.setuid(self._user)
         checked(libc.prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0))
+
+
+def _limit(kind: int, wanted: int) -> None:
+    ceiling = resource.getrlimit(kind)[1]
+    limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+    resource.setrlimit(kind, (limit, limit))
 
 
 def _drop_capabilities() -> None:

@@ -65,7 +65,7 @@ class Launcher:
             "spare_users": containment.spare_users,
         }
         self._home = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
-        self._warm = False
+        self._warming = containment.sandbox
         if self._containment.sandbox:
             self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
@@ -79,6 +79,9 @@ class Launcher:
         )
 
     def launch(self, files: Mapping[str, bytes]) -> Process:
+        if self._warming:
+            self._reply()
+            self._warming = False
         scratch = Path(tempfile.mkdtemp(dir=self._home))
         for name, data in files.items():
             # A student's file may stand where the assignment has a folder, or the reverse.
@@ -90,9 +93,6 @@ class Launcher:
 
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
             return UnconfinedProcess(self._python(scratch, **pipes), scratch)
-        if not self._warm:
-            self._reply()
-            self._warm = True
         ours, theirs = socket.socketpair()
         with theirs:
             socket.send_fds(self._control, [os.fsencode(scratch)], [theirs.fileno()])

@@ -1,0 +1,116 @@
+"""Grading on a real Dask scheduler and workers, which these tests start on loopback."""
+
+import contextlib
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+
+import distributed
+import psutil
+import pytest
+
+from tests.support import COMMAND, RIGHT, ROOT, write
+from tests.test_containment import probe
+from tests.test_gradebook import expected_totals, recorded, slow_class
+
+
+class Cluster:
+    def __init__(self, folder, stack):
+        self._folder, self._stack = folder, stack
+        file = folder / "scheduler.json"
+        self.scheduler = self._dask(
+            "scheduler",
+            "--port",
+            "0",
+            "--dashboard-address",
+            "127.0.0.1:0",
+            "--scheduler-file",
+            file,
+        )
+        self._client = stack.enter_context(distributed.Client(scheduler_file=file, timeout=60))
+        self.address = json.loads(file.read_text())["address"]
+
+    def _dask(self, *arguments, **options):
+        command = [
+            sys.executable,
+            "-m",
+            "dask",
+            *arguments,
+            "--host",
+            "127.0.0.1",
+            "--no-dashboard",
+        ]
+        process = subprocess.Popen(command, cwd=self._folder, stderr=subprocess.DEVNULL, **options)
+        self._stack.callback(process.wait)
+        self._stack.callback(process.kill)
+        return process
+
+    def add_worker(self, name, **options):
+        size = len(self._client.nthreads())
+        settings = ["--nthreads", "1", "--no-nanny", "--name", name, "--local-directory", name]
+        worker = self._dask(
+            "worker", self.address, *settings, "--dashboard-address", "127.0.0.1:0", **options
+        )
+        self._client.wait_for_workers(size + 1, timeout=60)
+        return worker
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    with contextlib.ExitStack() as stack:
+        yield Cluster(tmp_path_factory.mktemp("cluster"), stack)
+
+
+def test_a_cluster_gives_local_scores_even_if_a_worker_is_killed(course, cluster):
+    doomed, survivor = cluster.add_worker("first"), cluster.add_worker("second")
+    port = cluster.address.rpartition(":")[2]
+    files = slow_class(40) | {"z.ipynb": probe(f"socket.create_connection(('127.0.0.1', {port}))")}
+    write(course.folder / "class", files)
+    command = [*COMMAND, "grade", "hw", "class", "--scheduler", cluster.address]
+    run = subprocess.Popen(command, cwd=course.folder, stdout=subprocess.PIPE, text=True)
+    while recorded(course) < 8 and run.poll() is None:
+        time.sleep(0.01)
+    # The workers must manage without the TA's files.
+    moved = course.assignment.rename(course.folder / "elsewhere")
+    doomed.kill()
+    assert "Graded 41 submissions" in run.communicate()[0]
+    assert course.totals() == expected_totals(40) | {"z": "2"}
+    assert psutil.Process(survivor.pid).children() == []
+    moved.rename(course.assignment)
+    course.run("grade", "hw", "class", "--out", "local")
+    assert (course.folder / "local/scores.csv").read_text() == (
+        course.out / "scores.csv"
+    ).read_text()
+
+
+def test_a_worker_with_another_version_is_refused_by_name(course, cluster, tmp_path):
+    copy = shutil.copytree(ROOT / "autograder", tmp_path / "lib/autograder")
+    write(copy, {"extra.py": "changed = True"})
+    cluster.add_worker("stale", env=os.environ | {"PYTHONPATH": str(copy.parent)})
+    write(course.folder, {"a.ipynb": RIGHT})
+    done = course.run("grade", "hw", "a.ipynb", "--scheduler", cluster.address)
+    assert done.returncode == 2
+    assert "Worker stale is refused: it runs another version" in done.stderr
+
+
+def test_a_worker_that_lacks_a_package_is_refused_by_name(course, cluster, tmp_path):
+    cluster.add_worker("bare")
+    write(tmp_path, {"a.ipynb": RIGHT, "lib/only_here-1.0.dist-info/METADATA": ""})
+    write(course.assignment, {"assignment.toml": "packages = ['only-here']"})
+    ours = os.environ | {"PYTHONPATH": str(tmp_path / "lib")}
+    done = course.run("grade", "hw", "a.ipynb", "--scheduler", cluster.address, env=ours)
+    assert "Worker bare is refused: it lacks only-here" in done.stderr
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(course):
+    write(course.folder, {"a.ipynb": RIGHT})
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{not_listening.getsockname()[1]}"
+        done = course.run("grade", "hw", "a.ipynb", "--scheduler", address)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert f"No scheduler answers at {address}" in done.stderr

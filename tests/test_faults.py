@@ -1,0 +1,170 @@
+"""A fault costs only what depends on it, and a fault of ours costs the student nothing."""
+
+import os
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from tests.support import CHECKS, DOUBLE, RIGHT, SQUARE, Course, notebook
+
+LIMITS = """
+[limits]
+cell_seconds = 1
+call_seconds = 1
+memory_mb = 300
+disk_mb = 20
+processes = 12
+"""
+ROOMY = LIMITS.replace("seconds = 1", "seconds = 20")
+FILL = "b'x' * (100 << 20)"
+ENDLESS = {
+    "loop": ("while True: pass", "limit of 1 s"),
+    "sleep": ("__import__('time').sleep(600)", "limit of 1 s"),
+    "loop_in_c": ("sum(range(10**13))", "limit of 1 s"),
+    "stubborn_loop": (
+        "while True:\n try:\n  while True: pass\n except BaseException: pass",
+        "limit of 1 s",
+    ),
+    "stops_itself": ("import os; os.kill(os.getpid(), 19)", "limit of 1 s"),
+}
+FATAL = {
+    "segfault": ("__import__('ctypes').string_at(0)", "Segmentation fault"),
+    "exit": ("__import__('os')._exit(0)", "exit status 0"),
+    "huge_array": ("bytearray(10**12)", "memory limit of 300 MB"),
+    "memory_bomb": (f"kept = [{FILL} for _ in range(20)]", "memory limit of 300 MB"),
+    "memory_in_children": (
+        f"import os, time\nfor _ in range(6):\n if not os.fork(): kept = {FILL}; time.sleep(15)\n"
+        "else: time.sleep(15)",
+        "memory limit of 300 MB",
+    ),
+    "many_big_files": (
+        "for n in range(12):\n open(f'f{n}', 'wb').write(bytes(5 << 20))\n"
+        "else: __import__('time').sleep(15)",
+        "disk limit of 20 MB",
+    ),
+    "deleted_files": (
+        "import tempfile, time\nfor f in [tempfile.TemporaryFile() for _ in range(12)]:\n"
+        " f.write(bytes(5 << 20))\n time.sleep(0.2)",
+        "disk limit of 20 MB",
+    ),
+}
+
+
+def in_cell(code):
+    return notebook(DOUBLE, code, SQUARE)
+
+
+def in_function(code):
+    body = "\n".join(f"    {line}" for line in code.split("\n"))
+    return notebook(f"def double(x):\n{body}", SQUARE)
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    courses = {}
+    for faults, settings in ((ENDLESS, LIMITS), (FATAL, ROOMY)):
+        course = Course(tmp_path_factory.mktemp("faults"), settings=settings)
+        course.grade(
+            {
+                f"{name}_{place.__name__}.ipynb": place(code)
+                for name, (code, _) in faults.items()
+                for place in (in_cell, in_function)
+            }
+        )
+        courses |= dict.fromkeys(faults, course)
+    return courses
+
+
+@pytest.mark.parametrize("name", ENDLESS | FATAL)
+def test_a_fault_in_a_cell_costs_nothing(graded, name):
+    course, student = graded[name], f"{name}_in_cell"
+    assert course.totals()[student] == "3"
+    assert "Cell 2, line" in course.feedback(student)
+    assert (ENDLESS | FATAL)[name][1] in course.feedback(student)
+
+
+@pytest.mark.parametrize("name", ENDLESS | FATAL)
+def test_a_fault_in_a_function_costs_only_its_question(graded, name):
+    course, student = graded[name], f"{name}_in_function"
+    row = course.scores()[student]
+    assert (row["double"], row["square"]) == ("0", "1")
+    assert (ENDLESS | FATAL)[name][1] in course.feedback(student)
+
+
+def test_processes_are_capped_across_the_tree(tmp_path):
+    forks = """
+    import os, time
+    made = 0
+    try:
+        while made < 100:
+            if not os.fork():
+                time.sleep(30)
+            made += 1
+    except BlockingIOError:
+        pass
+    raise ValueError(f"made {made} more")
+    """
+    course = Course(tmp_path, settings=ROOMY)
+    course.grade({"forks.ipynb": in_cell(forks)})
+    assert "made 11 more" in course.feedback("forks")
+
+
+def test_a_question_can_have_its_own_limit(tmp_path):
+    course = Course(tmp_path, settings=LIMITS + "[questions.double]\ncall_seconds = 20")
+    wait = "\n    __import__('time').sleep(2)\n"
+    row = course.grade({"slow.ipynb": notebook(*(f.replace("\n", wait) for f in (DOUBLE, SQUARE)))})
+    assert (row["slow"]["double"], row["slow"]["square"]) == ("2", "0")
+
+
+def test_a_busy_machine_changes_no_grade(tmp_path):
+    work = "import time\nend = time.process_time() + 0.5\nwhile time.process_time() < end: pass"
+    core = min(os.sched_getaffinity(0))
+
+    def share_one_core():
+        os.sched_setaffinity(0, {core})
+
+    spin = [sys.executable, "-c", "import time\nwhile time.process_time() < 20: pass"]
+    hogs = [
+        subprocess.Popen(spin, preexec_fn=share_one_core, start_new_session=True) for _ in range(3)
+    ]
+    try:
+        course = Course(tmp_path, settings=LIMITS)
+        course.grade({"a.ipynb": in_function(f"{work}\nreturn 2 * x")}, preexec_fn=share_one_core)
+    finally:
+        for hog in hogs:
+            hog.kill()
+            hog.wait()
+    assert course.totals() == {"a": "3"}
+
+
+@pytest.mark.parametrize(
+    "fault", ["{}['oops']", "pytest.skip()", "reference.square(None)", "__import__('os')._exit(3)"]
+)
+def test_a_fault_in_a_check_is_never_a_zero(tmp_path, fault):
+    checks = CHECKS + f"    if student.square(2) == 5:\n        {fault}\n"
+    odd = notebook(DOUBLE, "def square(x):\n    return 5 if x == 2 else x * x")
+    course = Course(tmp_path, checks=checks)
+    rows = course.grade({"odd.ipynb": odd, "usual.ipynb": RIGHT}, "--jobs", 1)
+    assert (rows["odd"]["square"], rows["odd"]["total"]) == ("", "")
+    assert (rows["odd"]["status"], rows["usual"]["total"]) == ("grader fault", "3")
+    assert course.last.returncode == 1
+    assert "oops" not in course.feedback("odd")
+
+
+def test_nothing_is_left_behind(tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    lingers = """
+    import os, subprocess
+    subprocess.Popen(["sleep", "61.5"], start_new_session=True)
+    os.system("(sleep 61.5 &) &")
+    os.mkdir("locked", 0)
+    for _ in range(1200):
+        os.mkdir("d"); os.chdir("d")
+    """
+    course = Course(tmp_path)
+    course.grade({"a.ipynb": in_cell(lingers)}, env=os.environ | {"TMPDIR": str(scratch)})
+    assert course.totals() == {"a": "3"}
+    assert list(scratch.iterdir()) == []
+    assert not [p for p in psutil.process_iter(["cmdline"]) if "61.5" in (p.info["cmdline"] or ())]
