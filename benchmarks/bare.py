@@ -1,6 +1,6 @@
 """The students' own code with no grader: python -m benchmarks.bare ASSIGNMENT CLASS CALLS MODE
 
-`record` grades each notebook, and saves the calls that the checks made. `replay` runs the same cells
+`record` grades each notebook, and saves the calls that the checks made. `replay` runs those cells
 and calls in this one warm process, drawing no figures, and prints the seconds that they took.
 """
 

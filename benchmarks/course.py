@@ -75,7 +75,8 @@ TROUBLE = (
     "for n in range(8): open(f'big{n}', 'wb').write(bytes(10**8))",
     "for _ in range(200): print('x' * 10**6)",
     "import subprocess; subprocess.Popen(['sleep', '77.7'], start_new_session=True)",
-    "import os\nfor fd in range(3, 200):\n    try: os.write(fd, b'junk' * 9)\n    except OSError: pass",
+    "import os\nfor fd in range(3, 200):\n"
+    "    try: os.write(fd, b'junk' * 9)\n    except OSError: pass",
     "from google.colab import drive\nname = input()\nimport os; os.chdir('/')",
 )
 

@@ -1,4 +1,4 @@
-"""One assignment written three ways (pytest, Otter, nbgrader), and classes of distinct notebooks."""
+"""One assignment written for pytest, Otter and nbgrader, and classes of distinct notebooks."""
 
 import random
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from tests.otter_bundles import INIT, bundle, ok_test
 from tests.support import Course, cell, notebook, question, write
 
 CHECKS_PER_QUESTION = 5
-DATA = "X = np.cos(np.arange({n} * 4.0) ** 2).reshape({n}, 4); y = np.sign(np.sin(np.arange({n}) + 0.5))"
+DATA = "X = np.cos(np.arange({n} * 4.0) ** 2).reshape({n}, 4); y = np.sign(X[:, 1] + X[:, 2])"
 
 
 @dataclass(frozen=True)
@@ -22,17 +22,22 @@ class Problem:
     slip: tuple[str, str]
     """An edit that makes the answer wrong."""
 
+    @property
+    def call(self) -> str:
+        return f"{self.name}({self.arguments})"
+
     def source(self, wrong: bool) -> str:
         return self.right.replace(*self.slip) if wrong else self.right
 
     def expected(self, check: int) -> list:
         names = {"np": np}
         exec(f"{self.right}\n{DATA.format(n=10 + check)}", names)
-        return eval(f"{self.name}({self.arguments})", names).tolist()
+        return eval(self.call, names).tolist()
 
     def assertion(self, check: int) -> str:
-        call = f"{self.name}({self.arguments})"
-        return f"{DATA.format(n=10 + check)}; assert np.allclose({call}, {self.expected(check)})"
+        return (
+            f"{DATA.format(n=10 + check)}; assert np.allclose({self.call}, {self.expected(check)})"
+        )
 
 
 PROBLEMS = (
@@ -110,7 +115,7 @@ class Workload:
             checks += [
                 f"@pytest.mark.question('{p.name}')\n@pytest.mark.points(1)\n"
                 f"def test_{p.name}_{n}(student, reference):\n    {DATA.format(n=10 + n)}\n"
-                f"    assert_close(student.{p.name}({p.arguments}), reference.{p.name}({p.arguments}))"
+                f"    assert_close(student.{p.call}, reference.{p.call})"
                 for n in range(CHECKS_PER_QUESTION)
             ]
         cells = [c for p in PROBLEMS for c in question(p.name, CHECKS_PER_QUESTION, p.right)]

@@ -4,8 +4,10 @@ import os
 import re
 import shlex
 import sys
+import zlib
 
 import pytest
+from numpy.random import default_rng
 
 from tests.support import (
     CHECKS,
@@ -141,7 +143,7 @@ def test_verify_finds_every_kind_of_weakness(tmp_path):
     weak = CHECKS.replace("student.square(7) == reference.square(7)", "student.square(7) > 0")
     weak += "    assert student.square(7) > 0 and rng.integers(2**32) != UNLUCKY\n"
     weak = weak.replace("test_square(student, reference)", "test_square(student, rng)")
-    unlucky = "__import__('numpy').random.default_rng([1, __import__('zlib').crc32(b'test_hw.py::test_square')])"
+    unlucky = default_rng([1, zlib.crc32(b"test_hw.py::test_square")]).integers(2**32)
     answers = """
     from autograder import alternative, mistake
 
@@ -158,7 +160,7 @@ def test_verify_finds_every_kind_of_weakness(tmp_path):
         *question("double", 2, DOUBLE, "assert double(1) == 2"),
         *question("square", 1, SQUARE),
     ]
-    course = Course(tmp_path, cells=cells, checks=f"{weak}UNLUCKY = {unlucky}.integers(2**32)")
+    course = Course(tmp_path, cells=cells, checks=f"{weak}UNLUCKY = {unlucky}")
     write(course.assignment, {"answers.py": answers})
     done = course.run("verify", "hw")
     assert done.returncode == 1

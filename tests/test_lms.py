@@ -127,7 +127,8 @@ def test_moodle(course, joint):
 
 def test_a_translated_moodle_worksheet(course):
     grade(course, {"Ada Sample_5521_assignsubmission_file/hw.ipynb": HALF_RIGHT})
-    sheet = "ID-Kennung;Vollständiger Name;Status;Bewertung;Bestwertung\nTeilnehmer/in5521;Ada Sample;x;;6,00"
+    sheet = "ID-Kennung;Vollständiger Name;Status;Bewertung;Bestwertung\n"
+    sheet += "Teilnehmer/in5521;Ada Sample;x;;6,00"
     write(course.folder, {"sheet.csv": sheet})
     table, _ = export(course, "moodle", "--sheet", "sheet.csv", "--column", "Bewertung")
     assert table[1] == ["Teilnehmer/in5521", "Ada Sample", "x", "4", "6,00"]
@@ -161,7 +162,8 @@ def test_brightspace(course):
         "index.html": "<html>",
     }
     sheet = """\
-    OrgDefinedId,Username,Last Name,First Name,hw Points Grade <Numeric MaxPoints:3>,End-of-Line Indicator
+    OrgDefinedId,Username,Last Name,First Name,hw Points Grade <Numeric MaxPoints:3>,\
+End-of-Line Indicator
     #001,#ada,Sample,Ada,,#
     #002,#bo,Sample,Bo,,#
     #003,#cy,Sample,Cy,,#

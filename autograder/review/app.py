@@ -15,6 +15,7 @@ from flask import (
     render_template,
     request,
     send_file,
+    url_for,
 )
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
@@ -88,7 +89,7 @@ def feedback() -> bytes:
 
 
 @pages.get("/mark")
-def mark() -> str:
+def mark() -> ResponseReturnValue:
     snapshot = _desk().snapshot
     question = next(
         (q for q in snapshot.outline.questions if q.id == request.args["question"]), None
@@ -103,7 +104,9 @@ def mark() -> str:
     if not queue:
         abort(404, "There are no answers to mark.")
     unmarked = [i for i, standing in enumerate(queue) if standing.scores[question.id] is None]
-    position = request.args.get("at", next(iter(unmarked), 0), type=int) % len(queue)
+    if "at" not in request.args:  # Pinned, so that a reload stays on this answer once it is marked.
+        return redirect(url_for(".mark", question=question.id, at=next(iter(unmarked), 0)))
+    position = request.args.get("at", 0, type=int) % len(queue)
     marks = snapshot.decisions.of_kind(decisions.Mark, question.id)
     comments = Counter(mark.comment for mark in marks.values() if mark.comment)
     return _render(

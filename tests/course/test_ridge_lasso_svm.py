@@ -80,7 +80,8 @@ def test_svm_dual_agrees_with_other_solvers(family, rng):
 
 def constant(value):
     return notebook(
-        f"import numpy as np\nridge_closed_form = lasso = lambda X, y, lam: np.full(X.shape[1], {value})",
+        "import numpy as np",
+        f"ridge_closed_form = lasso = lambda X, y, lam: np.full(X.shape[1], {value})",
         f"slack = svm_dual = lambda X, y, *rest: np.full(len(y), {value})",
     )
 
