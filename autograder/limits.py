@@ -10,7 +10,7 @@ class Limits:
     call_seconds: float = 60
     """CPU time for each call that a check makes."""
     overruns: int = 3
-    """Timeouts at full length, in the cells and again in each question. Later limits shrink."""
+    """Timeouts at full length, in the cells and again in each question."""
     total_seconds: float = 1800
     memory_mb: int = 2048
     disk_mb: int = 512

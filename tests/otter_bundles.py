@@ -14,6 +14,7 @@ CONDITIONS = (
     "log{q}.append(1) or len(log{q}) == 1",
     "draw{q} == 0.6394267984578837",
     "support == 'staff'",
+    "noise{q} == 0.3745401188473625",
 )
 DOCTESTS = (
     ">>> print(f{q}(5))\n10",
@@ -68,21 +69,21 @@ def _test_file(q, chance):
     for number, (condition, own) in enumerate(zip(conditions, options, strict=True)):
         lines += [
             f"@test_case(**{own})",
-            f"def test_{number}(env, a{q}, f{q}, log{q}, draw{q}, support):",
+            f"def test_{number}(env, a{q}, f{q}, log{q}, draw{q}, noise{q}, support):",
             f"    assert env.get('a{q}') == a{q} and ({condition})",
         ]
     return "\n".join(lines)
 
 
 def _submission(questions, chance, config):
-    cells = [INIT, "import random\nsupport = open('support.txt').read()"]
+    cells = [INIT, "import numpy, random\nsupport = open('support.txt').read()"]
     for q in questions:
         draw = "random.Random(rng_seed)" if "seed_variable" in config else "random"
         body = chance.choice(["2 * x", "2 * x", "x * x", "abs(2 * x)"])
         answer = [
             f"log{q} = []",
             f"a{q} = {chance.choice([1, 1, 2])}",
-            f"draw{q} = {draw}.random()",
+            f"draw{q} = {draw}.random(); noise{q} = float(numpy.random.rand())",
             f"def f{q}(x):\n    if x is None: raise TypeError('no')\n    return {body}",
         ]
         if chance.random() < 0.25:

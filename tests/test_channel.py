@@ -51,7 +51,15 @@ def frame(value, blob=b""):
     return struct.pack("!4sII", b"AGv1", len(text), len(blob)) + text + blob
 
 
-hashable = st.none() | st.booleans() | st.integers() | st.text() | st.binary() | st.dates()
+hashable = (
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.text()
+    | st.binary()
+    | st.dates()
+    | st.timedeltas()
+)
 scalars = hashable | st.floats(allow_nan=False) | st.complex_numbers(allow_nan=False)
 plain = st.recursive(
     scalars | st.fractions() | st.frozensets(hashable),
@@ -102,7 +110,8 @@ def test_a_generator_keeps_its_state_and_a_record_its_fields():
 
 
 def test_other_objects_stay_behind():
-    assert crossed([object()]) == [Handle(0, "object")]
+    others = [object(), np.ma.array([1], mask=True), np.random.Generator(np.random.MT19937())]
+    assert [handle.kind for handle in crossed(others)] == ["object", "MaskedArray", "Generator"]
 
 
 @pytest.mark.parametrize(
@@ -115,6 +124,7 @@ def test_other_objects_stay_behind():
         frame(["sparse", "array", "csr", ["tuple", 1, 1], *[["list", 9]] * 2, ["list", 0, 1]]),
         frame(["generator", ["dict", ["list", "bit_generator"], ["list", "MT19937"]]]),
         frame(json.loads('["list",' * 200 + "1" + "]" * 200)),
+        frame(["set", *(["int", hex(n * (2**61 - 1))] for n in range(1000))]),
         frame(1).replace(b"Returned", b"Callback"),
     ],
 )

@@ -215,3 +215,17 @@ def test_plain_pytest_runs_the_checks(course):
     assert outcome("--submission=right.ipynb", "-k", "square") == "1 passed, 1 deselected"
     assert outcome("--submission=wrong.ipynb") == "1 failed, 1 passed"
     assert outcome("--submission=wrong.ipynb", "-x") == "1 failed"
+
+
+def test_the_wrong_exception_is_the_students_failure(tmp_path):
+    checks = CHECKS + (
+        "    for notebook in (reference, student):\n"
+        "        with pytest.raises(TypeError, match='unsupported'):\n"
+        "            notebook.square(None)"
+    )
+    course = Course(tmp_path, checks=checks)
+    files = {
+        "other_text.ipynb": notebook(DOUBLE, "square = lambda x: 49 if x else len(x)"),
+        "no_exception.ipynb": notebook(DOUBLE, "square = lambda x: 49"),
+    }
+    assert {row["total"] for row in course.grade(files).values()} == {"2"}

@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from tests.support import CHECKS, DOUBLE, RIGHT, SQUARE, Course, notebook
+from tests.support import CHECKS, DOUBLE, RIGHT, SQUARE, Course, notebook, question
 
 LIMITS = """
 [limits]
@@ -168,3 +168,34 @@ def test_nothing_is_left_behind(tmp_path):
     assert course.totals() == {"a": "3"}
     assert list(scratch.iterdir()) == []
     assert not [p for p in psutil.process_iter(["cmdline"]) if "61.5" in (p.info["cmdline"] or ())]
+
+
+def test_one_fault_does_not_starve_the_statements_after_it(tmp_path):
+    course = Course(tmp_path, settings=LIMITS + "overruns = 1")
+    uses_k = "double = lambda x: K * x"
+    slow_k = "K = __import__('time').sleep(0.4) or 2"
+    hungry = "def square(x):\n    return bytearray(10**12)"
+    files = {
+        "after_a_timeout.ipynb": notebook("while True: pass", slow_k, uses_k, SQUARE),
+        "after_a_big_write.ipynb": notebook(
+            "for n in range(3): open(f'f{n}', 'wb').write(bytes(19 << 20))", slow_k, uses_k, SQUARE
+        ),
+        "after_many_crashes.ipynb": notebook(hungry, *["square(1)"] * 25, "K = int(2)", uses_k),
+    }
+    assert {row["double"] for row in course.grade(files).values()} == {"2"}
+
+
+def test_time_in_a_callback_is_not_charged_to_the_student(tmp_path):
+    apply = "def double(f):\n    return [f() for _ in range(15)]"
+    checks = CHECKS.partition("    x = rng")[0] + (
+        "    assert student.double(lambda: __import__('time').sleep(0.1)) == [None] * 15"
+    )
+    course = Course(tmp_path, cells=question("double", 2, apply), checks=checks, settings=LIMITS)
+    assert course.grade({"a.ipynb": notebook(apply)})["a"]["total"] == "2"
+
+
+def test_an_endless_check_is_a_fault_of_the_grader(tmp_path):
+    checks = CHECKS + "    while student.square(2) != 4:\n        sum(range(10**13))"
+    course = Course(tmp_path, checks=checks, settings="[limits]\ntotal_seconds = 1")
+    rows = course.grade({"a.ipynb": notebook(DOUBLE, "square = lambda x: 49"), "b.ipynb": RIGHT})
+    assert (rows["a"]["status"], rows["b"]["total"]) == ("grader fault", "3")

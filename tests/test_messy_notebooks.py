@@ -105,6 +105,13 @@ KEEPS_MARKS = {
         "def double(x):\n    return add(x, x)", SQUARE, "from operator import add"
     ),
     "default_comes_later": notebook("def double(x, k=TWO):\n    return k * x", SQUARE, "TWO = 2"),
+    "reversed_chain": notebook("double = lambda x: K * x", "K = B", "B = A", "A = 2", SQUARE),
+    "stub_then_early_answer": notebook(
+        "def double(x): ...", "def double(x, k=K): return k * x", "K = 2", SQUARE
+    ),
+    "captured_colab": notebook(
+        f"%%capture --no-stderr out\nimport google.colab\n{DOUBLE}", "out.show()", SQUARE
+    ),
     "defined_twice": notebook("def double(x):\n    ...", DOUBLE, SQUARE, SQUARE),
     "name_reused_for_result": notebook(DOUBLE, SQUARE, "square = square(3)"),
     "edits_its_argument": notebook("def double(x):\n    x *= 2\n    return x", SQUARE),

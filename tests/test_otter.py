@@ -171,3 +171,9 @@ def test_a_master_without_checks_is_graded_by_its_otter_tests(tmp_path):
     rows = course.grade({"a.ipynb": notebook(DOUBLE), "b.ipynb": notebook("double = lambda x: 4")})
     assert [(row["double"], row["essay"]) for row in rows.values()] == [("2", ""), ("1", "")]
     assert course.run("verify", "hw").returncode == 0
+
+
+def test_a_hidden_case_continues_the_notebooks_random_numbers(tmp_path):
+    draws = ">>> random.random(), float(np.random.rand())\n(0.6394267984578837, 0.3745401188473625)"
+    data = bundle({"q1": ok_test("q1", [case(draws)])}, seed=42)
+    assert grade_with(tmp_path, data, {"a.ipynb": notebook("pass")})["a"].total == 1

@@ -19,7 +19,7 @@ from packaging.utils import canonicalize_name
 
 from autograder.errors import AutograderError
 
-_ALWAYS_NEEDED = ("ipython>=8.18", "numpy", "tqdm")
+_ALWAYS_NEEDED = ("ipython>=8.18", "ipywidgets", "numpy", "tqdm")
 _DESCRIBE = "import json, sys; print(json.dumps([sys.version_info[:3], sys.path]))"
 _IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +import +([\w, ]*)|import +([\w.]+))", re.M)
 

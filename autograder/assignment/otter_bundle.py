@@ -2,12 +2,14 @@
 
 import ast
 import contextlib
+import importlib.util
 import json
 import re
 import shutil
+import sys
 import tempfile
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -138,6 +140,22 @@ def rules(bundle: Bundle, where: Path) -> OtterRules:
         raise AuthorError(where, f"otter_config.json: {error}") from None
 
 
+@contextlib.contextmanager
+def _without_otters_facade() -> Iterator[None]:
+    """`import otter` takes half a second to load exporters. Its test files need none of them."""
+    spec = None if "otter" in sys.modules else importlib.util.find_spec("otter")
+    if spec is None:
+        yield
+        return
+    sys.modules["otter"] = importlib.util.module_from_spec(spec)
+    try:
+        yield
+    finally:
+        for name in [name for name in sys.modules if name.partition(".")[0] == "otter"]:
+            del sys.modules[name]
+
+
+@_without_otters_facade()
 def load_tests(bundle: Bundle, where: Path) -> tuple[tuple[OtterTest, ...], list[Question]]:
     tests, questions = [], {}
     for name, source in sorted(bundle.tests.items()):

@@ -40,7 +40,8 @@ class Started:
     cell: int
     statement: int
     line: int
-    is_import: bool
+    calls: list[str]
+    """The notebook's own functions that it may reach."""
 
 
 @dataclass

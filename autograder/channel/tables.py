@@ -1,8 +1,10 @@
 """pandas and SciPy sparse values, as the plain arrays that they are made of."""
 
+import re
 import sys
 from typing import Any
 
+_ZONE = re.compile(r"[A-Z][\w/:+-]*")  # Not pandas's dateutil/..., which names a file to read.
 _MAX_COLUMNS = 1 << 27
 
 
@@ -34,7 +36,12 @@ def take_apart(value: Any) -> list[Any] | None:
         case pd.Period():
             return ["period", value.ordinal, value.freqstr]
         case pd.arrays.DatetimeArray() if value.tz:
-            return ["zoned", value.tz_convert(None).to_numpy(), str(value.tz)]
+            zone = str(value.tz)
+            return [
+                "zoned",
+                value.tz_convert(None).to_numpy(),
+                zone if _ZONE.fullmatch(zone) else "UTC",
+            ]
         case pd.api.extensions.ExtensionArray():
             dtype = str(value.dtype)
             if dtype in _NULLABLE:
@@ -83,7 +90,7 @@ def put_together(tag: str, items: list[Any]) -> Any:
             return pd.arrays.IntervalArray.from_arrays(left, right, closed)
         case "period", int(ordinal), str(frequency):
             return pd.Period(ordinal=ordinal, freq=frequency)
-        case "zoned", values, str(zone) if not zone.startswith("dateutil/"):  # That names a file.
+        case "zoned", values, str(zone) if _ZONE.fullmatch(zone):
             return pd.DatetimeIndex(column(values), tz="UTC").tz_convert(zone).array
         case "nullable", values, str(dtype) if dtype in _NULLABLE:
             return pd.array(column(values), dtype)

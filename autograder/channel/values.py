@@ -8,10 +8,10 @@ import array
 import math
 import re
 import sys
-from collections import deque, namedtuple
+from collections import Counter, deque, namedtuple
 from collections.abc import Callable, KeysView, ValuesView
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -19,6 +19,7 @@ from typing import Any
 from autograder.channel import tables
 
 MAX_DEPTH = 64
+_MAX_COLLISIONS = 300
 _MAX_ELEMENTS = 1 << 29
 _PLAIN_DTYPE = re.compile(r"[<>|][biufcSUMm][1-9]\d{0,6}(\[\w{1,6}\])?")
 _COLLECTIONS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
@@ -59,7 +60,7 @@ class Encoder:
     def _take_apart(self, value: Any) -> list[Any] | None:
         np = sys.modules.get("numpy")
         if np and isinstance(value, np.ndarray):
-            return self._array(np.asarray(value))
+            return None if _has_mask(value) else self._array(np.asarray(value))
         if np and isinstance(value, np.generic) and not isinstance(value, str):
             return ["scalar", np.asarray(value)]
         if isinstance(value, tuple) and hasattr(value, "_fields"):
@@ -72,12 +73,15 @@ class Encoder:
         if isinstance(value, bytes | bytearray):
             self.blobs.append(bytes(value))
             return ["bytes", len(value)]
-        if isinstance(value, _LIST_LIKE) or (isinstance(value, range) and len(value) <= 10**6):
+        if isinstance(value, range) and not value[10**6 :]:
+            return ["tuple", *value]
+        if isinstance(value, _LIST_LIKE):
             return ["list", *value]
         if parts := tables.take_apart(value) or _take_apart_scalar(value):
             return parts
-        if np and isinstance(value, np.random.Generator):
-            return ["generator", value.bit_generator.state]
+        if (random := sys.modules.get("numpy.random")) and isinstance(value, random.Generator):
+            state = value.bit_generator.state
+            return ["generator", state] if state["bit_generator"] == "PCG64" else None
         if np and hasattr(type(value), "__array__") and not callable(value):
             return self._array(np.asarray(value))
         return None
@@ -89,6 +93,10 @@ class Encoder:
             return None
         self.blobs.append(value.tobytes())
         return ["array", value.dtype.str, *value.shape]
+
+
+def _has_mask(array: Any) -> bool:
+    return hasattr(array, "mask") and bool(array.mask.any())
 
 
 def _take_apart_scalar(value: Any) -> list[Any] | None:
@@ -108,6 +116,8 @@ def _take_apart_scalar(value: Any) -> list[Any] | None:
             return ["datetime", value.isoformat()]
         case date():
             return ["date", value.isoformat()]
+        case timedelta():
+            return ["timedelta", value.days, value.seconds, value.microseconds]
         case slice():
             return ["slice", value.start, value.stop, value.step]
     return ["ellipsis"] if value is ... else None
@@ -127,7 +137,7 @@ class Decoder:
             return tree
         tag, *items = [self.decode(item, depth + 1) for item in tree]
         if tag in _COLLECTIONS:
-            return _COLLECTIONS[tag](items)
+            return _COLLECTIONS[tag](_hashable(items) if "set" in tag else items)
         match tag, *items:
             case "array", str(dtype), *shape if _PLAIN_DTYPE.fullmatch(dtype):
                 import numpy as np
@@ -142,7 +152,7 @@ class Decoder:
             case "scalar", value if getattr(type(value), "ndim", None) and value.ndim == 0:
                 return value[()]
             case "dict", list(keys), list(values):
-                return dict(zip(keys, values, strict=True))
+                return dict(zip(_hashable(keys), values, strict=True))
             case "record", list(fields), list(values) if len(fields) <= 256:
                 # namedtuple builds code from the fields, after replacing any that is not a name.
                 return namedtuple("Record", fields, rename=True)._make(values)  # type: ignore[attr-defined]
@@ -154,6 +164,8 @@ class Decoder:
                 return value
             case "fraction", int(top), int(bottom) if (abs(top) | abs(bottom)).bit_length() < 10**5:
                 return Fraction(top, bottom)
+            case "timedelta", int(days), int(seconds), int(microseconds):
+                return timedelta(days, seconds, microseconds)
             case "slice", start, stop, step:
                 return slice(start, stop, step)
             case ("ellipsis",):
@@ -170,6 +182,13 @@ class Decoder:
             raise ValueError("missing bytes")
         taken, self._blob = self._blob[:size], self._blob[size:]
         return taken
+
+
+def _hashable(keys: list[Any]) -> list[Any]:
+    """Refuse keys chosen to collide, which would take quadratic time to store."""
+    if len(keys) > _MAX_COLLISIONS and max(Counter(map(hash, keys)).values()) > _MAX_COLLISIONS:
+        raise ValueError("colliding keys")
+    return keys
 
 
 def _size(shape: list[Any]) -> int:

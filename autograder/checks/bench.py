@@ -19,6 +19,8 @@ EXTRA_CELL = 9999
 class Bench:
     def __init__(self, assignment: Assignment, launcher: Launcher) -> None:
         self.assignment = assignment
+        self.folder = assignment.path
+        """As pytest spells it, which may be through a link."""
         self.seed = assignment.settings.seed
         self.memo = Memo()
         self._launcher = launcher
@@ -65,8 +67,7 @@ class Bench:
         self.student = Subject(session, self.memo if session is self.reference.session else None)
         self.student_names = Namespace(self.student)
         self.output = NotebookOutput(self.student)
-        self.reference.overruns.clear()
-        self.reference.session.total.used = 0
+        self.reference.session.renew()
 
     def begin(self, question: str, case: str) -> None:
         self.case_seed = [self.seed, zlib.crc32(case.encode())]

@@ -67,7 +67,7 @@ class Examiner:
             if error is None:
                 continue
             verdict = judge(error, self._folder, got, self.expected.transcripts.get(case))
-            if bench.reference.failed:
+            if error is bench.reference.last_error:
                 verdict = Verdict(Outcome.GRADER_FAULT, detail=f"The reference: {verdict.detail}")
             found.failures[case] = verdict
             if stop_early:

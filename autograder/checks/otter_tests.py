@@ -1,7 +1,7 @@
 """Runs Otter's tests, which need the student's own objects, as safely as that allows.
 
-Each check runs in a fork that is thrown away, so hidden cases never enter the process that runs
-the cells. A doctest's expected output does not leave the grader at all.
+From its first hidden case on, a check runs in a fork that is thrown away, so those never enter the
+process that runs the cells. A doctest's expected output does not leave the grader at all.
 """
 
 import builtins
@@ -45,7 +45,6 @@ class OtterRun:
         self._tests = {test.file: test for test in assignment.otter_tests}
         self._faults: dict[tuple[str, int, int], CheckResult] = {}
         """Cases that hung or crashed, which are not tried again after a restart."""
-        self._overruns: Counter[str] = Counter()
         self._trusted_notes: list[Note] | None = None
         session.on_start, session.on_checkpoint = self._reset, self._checkpoint
         self._reset()
@@ -53,7 +52,7 @@ class OtterRun:
     def _reset(self) -> None:
         self._results: dict[str, list[CheckResult]] = {}
         self._runs: Counter[str] = Counter()
-        self._in_fork = False
+        self._in_fork = self._lost_threads = False
 
     def run(self) -> list[QuestionResult]:
         while True:
@@ -94,41 +93,45 @@ class OtterRun:
         if self._in_fork:
             self._session.resume(self._session.limits.call_seconds)
             self._in_fork = False
-            # Later cells may rely on what a visible case did, as it did on the student's machine.
-            for position, case in enumerate(test.cases):
-                if not case.hidden and not results[position].outcome.hit_limit:
-                    self._attempt(test, position, test.public_source)
+        # Later cells may rely on what a visible case did, as it did on the student's machine.
+        for position in range(_first_hidden(test), len(test.cases)):
+            if not test.cases[position].hidden and not results[position].outcome.hit_limit:
+                self._attempt(test, position, fork=False)
 
     def _check(self, test: OtterTest) -> list[CheckResult]:
         self._runs[test.file] += 1
-        needs_fork = any(case.hidden for case in test.cases)
-        if needs_fork and self._trusted_notes is None:
-            self._trusted_notes = self._session.notes
         results = self._results[test.question] = []
         for position in range(len(test.cases)):
-            results.append(self._attempt(test, position, test.source, fork=needs_fork))
+            results.append(self._attempt(test, position, fork=position >= _first_hidden(test)))
         return results
 
-    def _attempt(
-        self, test: OtterTest, position: int, source: str, fork: bool = False
-    ) -> CheckResult:
+    def _fork(self) -> None:
+        if self._trusted_notes is None:
+            self._trusted_notes = self._session.notes
+        reply = self._session.request("fork", seconds=self._session.limits.call_seconds)
+        if isinstance(reply, Raised):
+            self._session.close()
+            raise Fault(
+                Outcome.CRASHED, "could not start, since the notebook left no process free."
+            )
+        self._in_fork, self._lost_threads = True, reply.value is True
+
+    def _attempt(self, test: OtterTest, position: int, *, fork: bool) -> CheckResult:
         key, case = (test.file, self._runs[test.file], position), test.cases[position]
-        self._question = test.question
         if key in self._faults:
             return self._faults[key]
-        limit = self._assignment.settings.for_question(test.question).call_seconds or 0
-        seconds = self._session.limits.after(self._overruns[test.file], limit)
         try:
             if fork and not self._in_fork:
-                self._session.request("fork", seconds=seconds)
-                self._in_fork = True
+                self._fork()
             if case.doctest is None:
-                reply = self._request("test_function", source, position, seconds=seconds)
+                source = test.source if fork else test.public_source
+                reply = self._request(test, "test_function", source, position)
                 problem = f"{reply.kinds[:1]}: {reply.text}" if isinstance(reply, Raised) else ""
             else:
-                problem = self._run_doctest(case.doctest, seconds)
+                problem = self._run_doctest(test, case.doctest)
         except Fault as fault:
-            self._overruns[test.file] += fault.outcome is Outcome.TIMED_OUT
+            if fault.outcome is Outcome.TIMED_OUT and self._in_fork and self._lost_threads:
+                self._session.flags.add("A test hung, perhaps for want of the notebook's threads.")
             self._faults[key] = _result(case, fault.outcome, f"This {fault.message}")
             if not self._session.alive:
                 raise Restart from None
@@ -139,10 +142,9 @@ class OtterRun:
             return _result(case, Outcome.FAILED, message, clip(problem, 2000))
         return _result(case, Outcome.PASSED, case.success_message)
 
-    def _request(self, operation: str, *arguments: Any, seconds: float) -> Any:
-        reply = self._session.request(
-            operation, *arguments, seconds=seconds, account=self._question
-        )
+    def _request(self, test: OtterTest, *request: Any) -> Any:
+        seconds = self._assignment.settings.for_question(test.question).call_seconds or 0
+        reply = self._session.request(*request, seconds=seconds, account=test.question)
         if isinstance(reply, Raised):
             return reply
         if type(reply.value) is int:  # The fork died, and this is its parent saying how.
@@ -150,9 +152,9 @@ class OtterRun:
             raise self._session.explain(Exit(max(-64, min(reply.value, 255))))
         return reply.value
 
-    def _run_doctest(self, text: str, seconds: float) -> str:
+    def _run_doctest(self, test: OtterTest, text: str) -> str:
         examples = _examples(text)
-        reply = self._request("examples", [e.source for e in examples], seconds=seconds)
+        reply = self._request(test, "examples", [example.source for example in examples])
         try:
             outputs = msgspec.convert(reply, list[tuple[str, str | None]])
         except msgspec.ValidationError:
@@ -163,6 +165,10 @@ class OtterRun:
             if not _as_expected(example, printed, raised):
                 return f"{example.source}Expected:\n{example.want}Got:\n{printed}{raised or ''}"
         return ""
+
+
+def _first_hidden(test: OtterTest) -> int:
+    return next((n for n, case in enumerate(test.cases) if case.hidden), len(test.cases))
 
 
 @functools.cache

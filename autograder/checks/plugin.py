@@ -56,7 +56,7 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     bench = item.config.stash.get(BENCH, None)
     if bench is None and not _is_assignment(item.path.parent):
         return
-    if bench is None or bench.assignment.path != item.path.parent.resolve():
+    if bench is None or bench.folder != item.path.parent:
         bench = item.config.stash[BENCH] = _open_bench(item.config, item.path.parent)
     bench.begin(question, f"{item.path.name}::{item.nodeid.partition('::')[2]}")
 
@@ -83,6 +83,7 @@ def _open_bench(config: pytest.Config, folder: Path) -> "Bench":
     opened = standalone_bench(folder, option.submission, option.assignment_seed, option.no_sandbox)
     try:
         bench = opened.__enter__()
+        bench.folder = folder
     except AutograderError as error:
         pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
     config.add_cleanup(lambda: opened.__exit__(None, None, None))  # type: ignore[arg-type]

@@ -7,7 +7,8 @@ import pickle
 import re
 import zlib
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn
+from weakref import WeakValueDictionary
 
 import msgspec
 
@@ -21,7 +22,9 @@ from autograder.session.session import Session
 from autograder.text import clip, suggest
 
 MAX_EXCEPTION_CHARS = 160
-_DATA_IN_TEXT = re.compile(r"\[[^\]]*\d[^\]]*(\]+|$)|-?\d+\.\d{3,}(e[-+]?\d+)?")
+_WATCHED_SLOWDOWN = 2
+"""Watching for calls to a forbidden module, once it is loaded, about doubles a call's time."""
+_DATA_IN_TEXT = re.compile(r"\[[^\]]*\d[^\]]*(\]+|$)|-?\d+\.\d+(e[-+]?\d+)?|(-?\d+[, ]+){3,}-?\d+")
 
 
 class StudentError(Exception):
@@ -69,10 +72,9 @@ class Transcript:
 class Subject:
     def __init__(self, session: Session, memo: "Memo | None" = None) -> None:
         self.session = session
-        self.overruns: dict[str, int] = {}
-        self.observing = False
+        self.last_error: BaseException | None = None
         self._memo = memo
-        self._remotes: dict[tuple[object, Handle], Remote] = {}
+        self._remotes: WeakValueDictionary[tuple[object, Handle], Remote] = WeakValueDictionary()
         self._functions: dict[tuple[int, str], Remote] = {}
         self.begin("", QuestionSettings(call_seconds=session.limits.call_seconds), 0)
 
@@ -80,8 +82,6 @@ class Subject:
         """Start one case of a check."""
         self._question, self._settings, self._seed = question, settings, seed
         self.transcript = Transcript()
-        self.failed = False
-        """The latest request raised, timed out or crashed."""
 
     def get(self, name: str) -> Any:
         self.session.start()
@@ -90,7 +90,7 @@ class Subject:
         reply = self._request(name, "get", name)
         if isinstance(reply, Raised) and reply.kinds[:1] == ["KeyError"]:
             message = f"`{name}` is not defined.{suggest(name, self._names())}"
-            raise Fault(Outcome.NOT_ANSWERED, message, Stage.NOT_DEFINED)
+            self._fail(Fault(Outcome.NOT_ANSWERED, message, Stage.NOT_DEFINED))
         value = self._value(name, reply)
         if isinstance(value, Remote):
             self._functions[self.session.generation, name] = value
@@ -107,15 +107,14 @@ class Subject:
         return _convert(self._value("notebook", self._request("notebook", part)), kind)
 
     def act(self, label: str, action: str, operands: list[Any], kwargs: dict[str, Any]) -> Any:
-        observed, self.observing = self.observing, False
         self._seed = zlib.crc32(b"next", self._seed)
         key = None
         if self._memo and any(operands[0] is function for function in self._functions.values()):
-            key = self._memo.key(label, action, operands[1:], kwargs, self._seed, observed)
+            key = self._memo.key(label, action, operands[1:], kwargs, self._seed)
             if key in self._memo.values:
                 self.transcript.outputs.append(self._memo.values[key])
                 return copy.deepcopy(self._memo.values[key])
-        request = (action, operands, kwargs, self._seed, self._settings.forbid or (), observed)
+        request = (action, operands, kwargs, self._seed, self._settings.forbid or ())
         reply = self._request(label, "act", *request)
         if isinstance(reply, Raised):
             self.transcript.outputs.append(Raised(reply.kinds[:1], ""))
@@ -128,19 +127,20 @@ class Subject:
     def _request(self, label: str, operation: str, *arguments: Any) -> Returned | Raised:
         self.session.start()
         self.session.make_remote = self._remote
-        overruns = self.overruns.get(self._question, 0)
-        seconds = self.session.limits.after(overruns, self._settings.call_seconds or 0)
-        self.failed = True
+        seconds = self._settings.call_seconds or 0
+        if any(self.session.mentions(module) for module in self._settings.forbid or ()):
+            seconds *= _WATCHED_SLOWDOWN
         try:
-            reply = self.session.request(
+            return self.session.request(
                 operation, *arguments, seconds=seconds, account=self._question
             )
-            self.failed = isinstance(reply, Raised)
-            return reply
         except Fault as fault:
-            self.overruns[self._question] = overruns + (fault.outcome is Outcome.TIMED_OUT)
             self.transcript.outputs.append(Raised([fault.outcome], ""))
-            raise Fault(fault.outcome, f"`{label}` {fault.message}") from None
+            self._fail(Fault(fault.outcome, f"`{label}` {fault.message}"))
+
+    def _fail(self, error: BaseException) -> NoReturn:
+        self.last_error = error
+        raise error from None
 
     def _remote(self, handle: Handle) -> Remote:
         """One object has one stand-in, so that `model.fit(X, y) is model` holds."""
@@ -153,9 +153,9 @@ class Subject:
             message = f"`{label}` calls {package}, which this question asks you not to use."
             raise Forbidden(Outcome.FAILED, message, Stage.NOT_DEFINED)
         if isinstance(reply, Raised) and "NotImplementedError" not in reply.kinds:
-            raise _student_error(label, reply)
+            self._fail(_student_error(label, reply))
         if isinstance(reply, Raised) or _is_placeholder(reply.value):
-            raise Fault(Outcome.NOT_ANSWERED, f"`{label}` is still a stub.", Stage.STUB)
+            self._fail(Fault(Outcome.NOT_ANSWERED, f"`{label}` is still a stub.", Stage.STUB))
         if isinstance(reply.value, Remote) and names_result:
             reply.value._label = label
         return reply.value
@@ -214,9 +214,8 @@ def observe(function: Any, /, *args: Any, **kwargs: Any) -> Observation:
     """Call a student's function, and also return what it printed, drew and did to its arguments."""
     if not isinstance(function, Remote):
         raise Fault(Outcome.FAILED, "Expected a function, but found a value.", Stage.TYPE)
-    function._act.__self__.observing = True  # type: ignore[attr-defined]
-    parts = _convert(function(*args, **kwargs), tuple[Any, str, list[list[Axes]], list[Any]])
-    return Observation(*parts)
+    parts = function._act(function._label, "observe", [function, *args], kwargs)
+    return Observation(*_convert(parts, tuple[Any, str, list[list[Axes]], list[Any]]))
 
 
 def _convert(value: Any, kind: Any) -> Any:
@@ -241,6 +240,8 @@ def _student_error(label: str, raised: Raised) -> StudentError:
     error: StudentError = type("StudentError", (StudentError, *bases[:1]), {})(raised.text)
     error.kind = clip(raised.kinds[0] if raised.kinds else "an exception", 40)
     where = f" in cell {raised.cell}, line {raised.line}" if raised.cell else ""
-    text = clip(_DATA_IN_TEXT.sub("…", raised.text[:1000]), MAX_EXCEPTION_CHARS)
+    text = clip(
+        _DATA_IN_TEXT.sub("…", raised.text[:1000].strip().partition("\n")[0]), MAX_EXCEPTION_CHARS
+    )
     error.report = f"`{label}` raised {error.kind}{where}" + (f": {text}" if text else ".")
     return error

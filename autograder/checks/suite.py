@@ -1,9 +1,7 @@
 """Collects an assignment's checks with pytest once, and runs them any number of times."""
 
-import contextlib
+import functools
 import inspect
-import signal
-import threading
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -35,14 +33,9 @@ class Check:
     cases: list[pytest.Function] = field(default_factory=list)
 
 
-class CheckTooSlow(BaseException):
-    pass
-
-
 class Suite:
     def __init__(self, session: pytest.Session, assignment: Assignment) -> None:
         self._config = session.config
-        self._seconds = assignment.settings.limits.total_seconds
         self.checks = _group(session.items)
         _validate(self.checks, assignment)
 
@@ -54,12 +47,12 @@ class Suite:
             for check, following in zip(checks, [*checks[1:], None], strict=False):
                 for position, item in enumerate(check.cases):
                     item._initrequest()
-                    error = self._attempt(_set_up_and_call, item)
+                    error = _attempt(_set_up_and_call, item)
                     remaining = [] if error else check.cases[position + 1 :]
                     next_item = next(
                         iter(remaining or (following.cases if following else ())), None
                     )
-                    error = self._attempt(_tear_down, item, next_item) or error
+                    error = _attempt(_tear_down, item, next_item) or error
                     yield check, position, error
                     if error:
                         break
@@ -67,15 +60,13 @@ class Suite:
             if item:  # No fixture may outlive a submission, even if the caller stops early.
                 item.session._setupstate.teardown_exact(None)
 
-    def _attempt(self, step: Callable[..., None], *arguments: Any) -> BaseException | None:
-        try:
-            with _cpu_limit(self._seconds):
-                step(*arguments)
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            return error
-        return None
+
+def _attempt(step: Callable[..., None], *arguments: Any) -> BaseException | None:
+    try:
+        step(*arguments)
+    except BaseException as error:
+        return error
+    return None
 
 
 def _set_up_and_call(item: pytest.Function) -> None:
@@ -85,23 +76,6 @@ def _set_up_and_call(item: pytest.Function) -> None:
 
 def _tear_down(item: pytest.Function, next_item: pytest.Function | None) -> None:
     item.config.hook.pytest_runtest_teardown(item=item, nextitem=next_item)
-
-
-def _too_slow(*args: object) -> None:
-    raise CheckTooSlow("The check itself ran past `total_seconds`.")
-
-
-@contextlib.contextmanager
-def _cpu_limit(seconds: float) -> Iterator[None]:
-    if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
-        yield
-        return
-    signal.signal(signal.SIGVTALRM, _too_slow)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 class _Driver:
@@ -145,14 +119,19 @@ def with_suite(assignment: Assignment, use: Callable[[Suite], None]) -> None:
 
 
 def last_line_in(folder: Path, error: BaseException) -> traceback.FrameSummary | None:
-    frames = traceback.extract_tb(error.__traceback__)
-    return next((f for f in reversed(frames) if _is_course_file(f.filename, folder)), None)
+    """Find the innermost frame of a traceback that is in the course's own files."""
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if _is_course_file(frame.f_code.co_filename, folder):
+            return traceback.FrameSummary(frame.f_code.co_filename, line, frame.f_code.co_name)
+    return None
 
 
+@functools.cache
 def _is_course_file(name: str, folder: Path) -> bool:
     path = Path(name)
-    is_library = "site-packages" in path.parts or path.is_relative_to(Path(__file__).parents[1])
-    return path.is_relative_to(folder) and not is_library
+    if not path.is_relative_to(folder) or path.is_relative_to(Path(__file__).parents[1]):
+        return False
+    return "site-packages" not in path.relative_to(folder).parts
 
 
 def _import_error(error: BaseException, path: Path) -> AuthorError:

@@ -1,8 +1,10 @@
 """Turns the exception that ended a check into an outcome, and decides whose fault it was."""
 
+import re
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,7 @@ from autograder.session.remote import Remote
 from autograder.text import clip
 
 _OUR_OWN = (AutograderError, AssertionError, ImportError, MemoryError, OSError)
+_MACHINERY = ("_pytest.fixtures", "_pytest.runner", "pluggy.", "autograder.")
 _WRONG = "The result is not what this check expects."
 
 
@@ -51,9 +54,9 @@ def judge(
             return failed(str(error), error.stage)
         case pytest.fail.Exception():
             return failed(str(error.msg).replace("DID NOT RAISE", "It should have raised"))
-        case AssertionError() if not _raised_by_the_grader(error):
+        case AssertionError() if not _origin(error).f_globals["__name__"].startswith(_MACHINERY):
             # Only the author's own words are shown. A library's would quote the expected value.
-            authored = frame == traceback.extract_tb(error.__traceback__)[-1]
+            authored = frame and frame.filename == _origin(error).f_code.co_filename
             return failed(str(error) if authored and error.args else _WRONG)
     if expected and isinstance(error, Exception) and not isinstance(error, _OUR_OWN):
         if isinstance(error, TypeError) and "not callable" in str(error) and got.outputs:
@@ -65,9 +68,9 @@ def judge(
     return Verdict(Outcome.GRADER_FAULT, detail=f"{detail}\n{trace}")
 
 
-def _raised_by_the_grader(error: BaseException) -> bool:
+def _origin(error: BaseException) -> FrameType:
     *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-    return frame.f_globals["__name__"].startswith(("_pytest.", "pluggy.", "autograder."))
+    return frame
 
 
 def _unlike(actual: Any, expected: Any) -> tuple[str, Stage] | None:
@@ -75,7 +78,9 @@ def _unlike(actual: Any, expected: Any) -> tuple[str, Stage] | None:
     if isinstance(expected, Remote) and not isinstance(actual, Remote):
         return f"Expected a function or an object, but got {kind_of(actual)}.", Stage.TYPE
     if kind_of(actual) != kind_of(expected) and not isinstance(expected, Remote):
-        return f"Expected {kind_of(expected)}, but got {kind_of(actual)}.", Stage.TYPE
+        # Without its size, which may be part of the answer.
+        wanted = re.sub(r" of (shape|length) .*", r" of the stated \1", kind_of(expected))
+        return f"Expected {wanted}, but got {kind_of(actual)}.", Stage.TYPE
     if isinstance(expected, tuple | list):
         return next(filter(None, map(_unlike, actual, expected)), None)
     if isinstance(expected, dict):

@@ -2,7 +2,7 @@
 
 import os
 import queue
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
@@ -14,6 +14,14 @@ T = TypeVar("T")
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _cores_for(workers: int) -> Sequence[int | None]:
+    """A worker and its student take turns, which is quickest on one core. With cores to spare, or
+    perhaps another run beside this one, the system is the better judge."""
+    if hasattr(os, "sched_getaffinity") and workers == core_count():
+        return sorted(os.sched_getaffinity(0))
+    return [None] * workers
 
 
 def run_twice_at_most(worker: Worker, job: Job[T]) -> T | WorkerFailed:
@@ -48,7 +56,7 @@ def as_they_finish(
 
 class LocalPool:
     def __init__(self, setup: Setup, size: int) -> None:
-        self._workers = [Worker(setup) for _ in range(size)]
+        self._workers = [Worker(setup, core) for core in _cores_for(size)]
         self._threads = ThreadPoolExecutor(size)
         self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
         for worker in self._workers:

@@ -5,8 +5,10 @@ Both are trusted, so jobs cross as pickles. A worker is a new interpreter and no
 """
 
 import contextlib
+import gc
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import traceback
@@ -40,8 +42,8 @@ class WorkerFailed(Exception):
 
 
 class Worker:
-    def __init__(self, setup: Setup) -> None:
-        self._setup = setup
+    def __init__(self, setup: Setup, core: int | None = None) -> None:
+        self._setup, self._core = setup, core
         self._killed = False
         self._start()
 
@@ -57,6 +59,8 @@ class Worker:
             env=environment,
             start_new_session=True,
         )
+        if self._core is not None:
+            os.sched_setaffinity(self._process.pid, {self._core})
         self._ready = False
 
     def _ask(self, message: object) -> Any:
@@ -65,7 +69,9 @@ class Worker:
             _send(self._process.stdin, message)  # type: ignore[arg-type]
             succeeded, value = pickle.load(self._process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            raise WorkerFailed("The worker process stopped.") from None
+            raise WorkerFailed(
+                "The worker process stopped, or a check ran past `total_seconds`."
+            ) from None
         if not succeeded:
             raise WorkerFailed(value)
         return value
@@ -106,6 +112,7 @@ def _send(stream: BinaryIO, message: object) -> None:
 
 
 def main() -> None:
+    gc.disable()  # Starting up makes many objects and little garbage.
     jobs, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)
@@ -113,8 +120,12 @@ def main() -> None:
     warnings.simplefilter("ignore")
 
     def serve(grader: "Grader") -> None:
+        gc.freeze()
+        gc.enable()
         _send(replies, (True, None))
         while jobs.peek(1):
+            if hasattr(signal, "setitimer"):  # An endless check ends this process, and not the run.
+                signal.setitimer(signal.ITIMER_VIRTUAL, limits.total_seconds)
             _send(replies, (True, pickle.load(jobs)(grader)))
 
     try:

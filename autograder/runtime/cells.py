@@ -51,7 +51,8 @@ class Plan:
     seed_variable: str | None
     skip: list[tuple[int, int]]
     """Statements that ended an earlier process, by cell and position."""
-    definitions_only: bool
+    wary: bool
+    """Past the last of those, run only what calls none of the notebook's own functions."""
 
 
 class CellRunner:
@@ -64,6 +65,7 @@ class CellRunner:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._too_early: list[tuple[int, int, ast.stmt]] = []
         self._lost_names: set[str] = set()
+        self._bound_at: dict[str, tuple[int, int]] = {}
         self._answers: dict[str, Any] = {}
         self.output = Output()
 
@@ -74,15 +76,25 @@ class CellRunner:
             self._seed_cell(source)
             self._run_cell(number, source)
             figures.show()
-        # Cells that were run out of order: a statement gets a second try once its inputs exist.
-        for number, position, statement in self._too_early:
-            if statements.bound_names(statement) - self._names.keys():
-                self._execute(number, position, statement)
+        self._retry_early_statements()
         # `lasso = Lasso(...)` in a later comparison does not unsay the function `lasso`.
         for name, function in self._answers.items():
             if not callable(self._names.get(name)):
                 self._names[name] = function
         settle()
+
+    def _retry_early_statements(self) -> None:
+        """In a notebook that was run out of order, a statement can come before its inputs."""
+        waiting, progress = self._too_early, True
+        while progress:
+            progress = False
+            for number, position, statement in list(waiting):
+                names = statements.bound_names(statement)
+                if all(self._bound_at.get(name, (0, 0)) > (number, position) for name in names):
+                    continue
+                if not isinstance(self._execute(number, position, statement), NameError):
+                    waiting.remove((number, position, statement))
+                    progress = True
 
     def _seed_cell(self, source: str) -> None:
         if self._plan.cell_seed is None or source.startswith("%%"):
@@ -97,7 +109,7 @@ class CellRunner:
     def _run_cell(self, number: int, source: str) -> None:
         if (number, -1) in self._plan.skip:
             return
-        self._send(Started(number, -1, 1, False))
+        self._send(Started(number, -1, 1, []))
         file = f"<cell {number}>"
         linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
         try:
@@ -131,11 +143,11 @@ class CellRunner:
         return False
 
     def _execute(self, number: int, position: int, statement: ast.stmt) -> BaseException | None:
-        is_import = isinstance(statement, statements.IMPORTS)
-        defines = is_import or isinstance(statement, statements.DEFINITIONS)
-        if (number, position) in self._plan.skip or (self._plan.definitions_only and not defines):
+        calls = statements.own_functions_reached(statement, self._names)
+        skip, here = self._plan.skip, (number, position)
+        if here in skip or (self._plan.wary and calls and here > max(skip)):
             return None
-        self._send(Started(number, position, statement.lineno, is_import))
+        self._send(Started(number, position, statement.lineno, calls))
         try:
             with student_code():
                 module = ast.Module([statement], [])
@@ -147,6 +159,8 @@ class CellRunner:
                     self._loop.run_until_complete(pending)
         except BaseException as error:
             return error
+        if self._too_early:
+            self._bound_at |= dict.fromkeys(statements.bound_names(statement), here)
         if isinstance(statement, ast.FunctionDef) and statement.name in self._plan.functions:
             self._answers[statement.name] = self._names.get(statement.name)
         return None

@@ -14,6 +14,8 @@ from types import FrameType
 
 from autograder.channel.messages import OUT_OF_MEMORY_STATUS
 
+_clock = time.perf_counter
+_WORTH_MEASURING = 0.01
 _RECURSION_LIMIT = 3000
 _NUMPY_ERRORS = {"divide": "warn", "over": "warn", "under": "ignore", "invalid": "warn"}
 
@@ -43,7 +45,7 @@ def interruptible(allowed: bool = True) -> Iterator[None]:
 
 @contextlib.contextmanager
 def student_code() -> Iterator[None]:
-    pid = os.getpid()
+    pid, started = os.getpid(), _clock()
     try:
         with interruptible():
             yield
@@ -52,6 +54,10 @@ def student_code() -> Iterator[None]:
     finally:
         if os.getpid() != pid:
             os._exit(0)  # A bare os.fork() must not go on to answer the grader.
+        if _clock() - started > _WORTH_MEASURING and sys.platform == "linux":
+            os.kill(
+                0, 0
+            )  # The warden measures the tree first, so an excess is blamed on this code.
         sys.settrace(None)
         sys.setprofile(None)
         if sys.getrecursionlimit() < _RECURSION_LIMIT:

@@ -3,8 +3,10 @@
 import dis
 import operator
 import os
+import random
 import sys
 import tempfile
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
@@ -21,6 +23,7 @@ from autograder.runtime.shortcuts import ShortcutWatch
 _DOES_NOTHING = {"RESUME", "NOP", "LOAD_CONST", "POP_TOP", "RETURN_VALUE", "RETURN_CONST"}
 _ACTIONS: dict[str, Callable[..., Any]] = {
     "call": operator.call,
+    "observe": operator.call,
     "getattr": getattr,
     "getitem": operator.getitem,
     "len": len,
@@ -44,10 +47,10 @@ class Server:
         sys.path.append(str(scratch))
         sys.dont_write_bytecode = True
         interpreter.prepare()
-        self._serve()
+        self.serve()
         os._exit(0)
 
-    def _serve(self) -> Any:
+    def serve(self) -> Any:
         """Answer requests until the grader hands control back, with a value."""
         try:
             while isinstance(message := self._channel.receive(), Request):
@@ -64,7 +67,7 @@ class Server:
     def _ask(self, question: Callback | Checkpoint) -> Any:
         with interruptible(False):
             self._channel.send(question)
-            return self._serve()
+            return self.serve()
 
     def _export(self, value: object) -> Handle:
         self._objects[id(value)] = value
@@ -110,7 +113,6 @@ class Server:
         kwargs: dict[str, Any],
         seed: int,
         forbidden: list[str],
-        observed: bool,
     ) -> Any:
         output = Output()
         output.capture()
@@ -123,12 +125,12 @@ class Server:
             finally:
                 self._shortcuts.stop()
             figures.show()
-        if action == "call":
+        if action in ("call", "observe"):
             if value is None and _is_stub(operands[0]):
                 raise NotImplementedError
             if isinstance(operands[0], type) or id(value) in self._objects:
                 value = self._export(value)  # An instance keeps its methods, even if it is a list.
-        if observed:
+        if action == "observe":
             return value, output.text(), [*map(figures.describe, figures.shown)], operands[1:]
         return value
 
@@ -142,16 +144,18 @@ class Server:
         """Let a fork answer until the grader dismisses it. Return how the fork ended."""
         if not hasattr(os, "fork"):
             self._channel.send(Returned(None))
-            self._serve()
+            self.serve()
             return 0
+        state, had_threads = random.getstate(), threading.active_count() > 1
         if child := os.fork():
             try:
                 return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
             except ChildProcessError:  # The notebook chose to ignore SIGCHLD.
                 return 0
         try:
-            self._channel.send(Returned(None))
-            self._serve()
+            random.setstate(state)  # Python reseeds it in every fork.
+            self._channel.send(Returned(had_threads))
+            self.serve()
         finally:
             os._exit(0)
 

@@ -63,9 +63,6 @@ class Shell(InteractiveShell):
         shell.builtin_trap.activate()
         return shell
 
-    def warm_up(self) -> None:
-        self.transform_cell("%time pass\n")
-
     def init_virtualenv(self) -> None:
         pass
 

@@ -9,13 +9,17 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from autograder.channel.messages import Channel, Request, Returned
+from autograder.channel.values import Handle
 from autograder.limits import Limits
 from autograder.runtime import figures, stand_ins
+from autograder.runtime.cells import Plan
 from autograder.runtime.server import Server
 from autograder.runtime.shell import Shell
 
 
 def start(options: dict[str, Any]) -> None:
+    gc.disable()  # Warming up makes many objects and no garbage.
     incoming, outgoing = os.dup(0), os.dup(1)
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)
@@ -24,8 +28,11 @@ def start(options: dict[str, Any]) -> None:
     shell = Shell.create()
     stand_ins.install()
     figures.install()
+    with contextlib.suppress(ImportError):
+        import numpy.random  # noqa: F401  NumPy loads it lazily, which would be too late to seed it.
     if not options["confined"]:
         os.dup2(null, 2)
+        gc.enable()
         Server(shell, incoming, outgoing).run(Path.cwd())
 
     from autograder.runtime.warden import Warden
@@ -37,9 +44,25 @@ def start(options: dict[str, Any]) -> None:
         with contextlib.suppress(Exception):  # A notebook that needs it will say what went wrong.
             importlib.import_module(module)
     figures.warm_up()
-    shell.warm_up()
+    _rehearse(shell)
     gc.freeze()  # A collection in a fork would otherwise copy every inherited page.
+    gc.enable()
     warden.serve()
+
+
+def _rehearse(shell: Shell) -> None:
+    """Run the usual requests once, so that no fork pays for their first use."""
+    requests, replies = socket.socketpair()
+    with requests, replies:
+        script = Channel(-1, requests.fileno(), lambda _: Handle(0, ""), lambda handle: handle)
+        plan = Plan([(1, "%time pass"), (2, "(lambda: 0)()")], 0, True, [], None, None, [], False)
+        for _ in range(10):
+            script.send(Request("run", [vars(plan), False]))
+            script.send(Request("act", ["len", [[0.5]], {}, 0, []]))
+            script.send(Request("examples", [["0"]]))
+        script.send(Returned(None))
+        Server(shell, replies.fileno(), 1).serve()
+    sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
 
 
 def _python_folders() -> list[Path]:

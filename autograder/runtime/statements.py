@@ -3,8 +3,11 @@
 import ast
 import re
 from collections.abc import Callable, Iterator
+from types import CodeType, FunctionType
 
-_TRANSPARENT_MAGIC = re.compile(r"\A\s*%%(time|prun\b.*|capture)[ \t]*$", re.M)
+_TRANSPARENT_MAGIC = re.compile(
+    r"\A\s*%%(?:(?:time|prun)\b.*|capture\b.*?(?: (\w+))?)[ \t]*$", re.M
+)
 _CONTINUES_BLOCK = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
 _MAX_SYNTAX_ERRORS = 10
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -15,7 +18,7 @@ def parse(
     source: str, to_python: Callable[[str], str], salvage: bool
 ) -> tuple[list[ast.stmt], list[SyntaxError]]:
     """With `salvage`, a block that does not parse is left out and the rest is kept."""
-    source = _TRANSPARENT_MAGIC.sub(lambda match: "\n" * match[0].count("\n"), source)
+    source = _TRANSPARENT_MAGIC.sub(_without_magic, source)
     try:
         return _split(ast.parse(source), source), []
     except SyntaxError:
@@ -29,6 +32,12 @@ def parse(
             errors.append(error)
             _blank_block(lines, error)
     return [], errors
+
+
+def _without_magic(magic: re.Match[str]) -> str:
+    """Keep the line numbers, and the name that %%capture binds."""
+    captured = f"{magic[1]} = __import__('IPython').utils.capture.CapturedIO(None, None)"
+    return "\n" * magic[0].count("\n") + (captured if magic[1] else "")
 
 
 def _blank_block(lines: list[str], error: SyntaxError) -> None:
@@ -83,3 +92,28 @@ def bound_names(statement: ast.stmt) -> set[str]:
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             names.add(node.id)
     return names
+
+
+def own_functions_reached(statement: ast.stmt, notebook: dict[str, object]) -> list[str]:
+    """Name the notebook's functions and classes that running this statement might call."""
+    if isinstance(statement, DEFINITIONS + IMPORTS):
+        return []
+    pending = [node.id for node in ast.walk(statement) if isinstance(node, ast.Name)]
+    reached = set()
+    while pending:
+        value = notebook.get(name := pending.pop())
+        if name in reached:
+            continue
+        if type(value) is FunctionType and value.__globals__ is notebook:
+            reached.add(name)
+            pending += _names_in(value.__code__)
+        elif type(value) is type and value.__module__ == "__main__":
+            reached.add(name)
+    return sorted(reached)
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names_in(constant)

@@ -13,6 +13,7 @@ import socket
 import subprocess
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -79,7 +80,9 @@ class Warden:
             events = dict(poller.poll(_TICK * 1000 if self._trees else None))
             for fd, tree in gates.items():
                 if events.get(fd, 0) & select.POLLIN:
-                    gate.decide(fd, tree.leader, self._limits.processes)
+                    gate.decide(
+                        fd, tree.leader, self._limits.processes, partial(self._measure, tree)
+                    )
                 elif fd in events:
                     os.close(fd)
                     tree.listener = None
@@ -112,7 +115,7 @@ class Warden:
         with ours:
             first, listeners, _, _ = socket.recv_fds(ours, 4096, 1)
             last = ours.recv(4096) if first == b"+" else first
-        tree = _Tree(leader, scratch, listeners[0] if listeners else None, cpu_seen=0)
+        tree = _Tree(leader, scratch, listeners[0] if listeners else None)
         if last == b"+":
             self._trees[leader] = tree
             self._reply(leader=leader)
@@ -148,11 +151,15 @@ class Warden:
             _kill(tree)  # What it left behind may be holding the channel open.
             return
         cpu, _ = usage.activity(tree.leader)
-        if cpu == tree.cpu_seen and usage.count_tasks(tree.leader) == 1:
-            return
-        tree.cpu_seen = cpu
+        if cpu != tree.cpu_seen or usage.count_tasks(tree.leader) > 1:
+            tree.cpu_seen = cpu
+            self._measure(tree)
+
+    def _measure(self, tree: _Tree) -> None:
+        from autograder.sandbox import usage
+
         disk_limit = self._limits.disk_mb << 20
-        if usage.memory(tree.leader) > self._limits.memory_mb << 20:
+        if usage.exceeds_memory(tree.leader, self._limits.memory_mb << 20):
             tree.exceeded = "memory"
         elif usage.disk(tree.leader, tree.scratch, disk_limit) > disk_limit:
             tree.exceeded = "disk"

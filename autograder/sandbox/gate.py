@@ -11,6 +11,7 @@ import errno
 import fcntl
 import os
 import struct
+from collections.abc import Callable
 
 import pyseccomp as seccomp
 
@@ -35,12 +36,15 @@ def gate_filter() -> CompiledFilter:
     return CompiledFilter(rules)
 
 
-def decide(listener: int, leader: int, max_tasks: int) -> None:
+def decide(listener: int, leader: int, max_tasks: int, measure: Callable[[], None]) -> None:
+    """Answer one held call. A signal to the caller's own group is its cue to be measured."""
     question = bytearray(_QUESTION.size)
     with contextlib.suppress(FileNotFoundError, InterruptedError):  # The caller has gone.
         fcntl.ioctl(listener, _RECEIVE, question)
         id, _, _, number, _, _, target, *_ = _QUESTION.unpack(question)
         if number in _SIGNAL_NUMBERS:
+            if target == 0:
+                measure()
             error = _refuse_signal(ctypes.c_int32(target).value, leader)
         else:
             error = errno.EAGAIN if count_tasks(leader) >= max_tasks else 0

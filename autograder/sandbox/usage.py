@@ -72,15 +72,25 @@ def _live_threads(leader: int) -> list[str]:
     return [threads[-1] for threads in _processes(leader)]
 
 
-def memory(leader: int) -> int:
-    """Return the tree's bytes of memory, counting the pages that its forks share once."""
-    total, sockets = 0, set()
-    for thread in _live_threads(leader):
+def exceeds_memory(leader: int, limit: int) -> bool:
+    """Pages that forks share count once. That is slow to work out, so an upper bound goes first."""
+    threads = _live_threads(leader)
+    resident = kernel = 0
+    for thread in threads:
         with contextlib.suppress(PermissionError):  # Seen while a process exits.
-            total += _bytes(_read(f"{thread}/status"), "VmPTE")
-            total += _bytes(_read(f"{thread}/smaps_rollup"), "Pss_Anon", "Pss_Shmem", "SwapPss")
-            sockets |= {name for name, _ in _open_files(thread) if name.startswith("socket:")}
-    return total + len(sockets) * _SOCKET_BUFFER
+            status = _read(f"{thread}/status")
+            resident += _bytes(status, "RssAnon", "RssShmem", "VmSwap")
+            sockets = sum(name.startswith("socket:") for name, _ in _open_files(thread))
+            kernel += _bytes(status, "VmPTE") + sockets * _SOCKET_BUFFER
+    if resident + kernel <= limit:
+        return False
+    shared_out = 0
+    for thread in threads:
+        with contextlib.suppress(PermissionError):
+            shared_out += _bytes(
+                _read(f"{thread}/smaps_rollup"), "Pss_Anon", "Pss_Shmem", "SwapPss"
+            )
+    return shared_out + kernel > limit
 
 
 def disk(leader: int, scratch: Path, largest_file: int) -> int:

@@ -7,6 +7,7 @@ that killed it. So a fault costs only what depends on it, and a healthy notebook
 import math
 import signal
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -38,8 +39,9 @@ from autograder.session.stopwatch import Allowance, Stopwatch
 from autograder.text import clip
 
 MAX_NOTES = 30
-_RESTARTS_BEFORE_DEFINITIONS_ONLY = 10
+_RESTARTS_BEFORE_WARY = 10
 _MAX_RESTARTS = 20
+_MAX_OBJECTS = 2000
 
 
 class Restart(BaseException):
@@ -75,11 +77,16 @@ class Session:
         self.generation = 0
         """Counts processes. A handle dies with the process that gave it out."""
         self._launcher, self._script, self._files = launcher, script, files
+        self._text = "\n".join(source for _, source in script.cells)
         self._process: Process | None = None
         self._callbacks: list[Callable[..., object]] = []
         self._skipped: dict[tuple[int, int], Note] = {}
         self._passed_over: list[Note] = []
-        self._overruns = 0
+        self._overruns: Counter[str] = Counter()
+        """Timeouts under each account. That of the cells is the empty string."""
+        self._hung: set[str] = set()
+        """Functions that a statement which timed out could reach."""
+        self._restarts = self._objects_seen = 0
         self._statement: Started | None = None
         self._allowance = self.total
 
@@ -88,6 +95,17 @@ class Session:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def mentions(self, word: str) -> bool:
+        return word in self._text
+
+    def renew(self) -> None:
+        """Forget the time used so far, for a session that outlives one submission."""
+        self.total.used = 0
+        self._overruns.clear()
+        if self._objects_seen > _MAX_OBJECTS:  # Neither side ever lets go of one.
+            self.close()
+            self._objects_seen, self._callbacks = 0, []
 
     @property
     def alive(self) -> bool:
@@ -108,7 +126,7 @@ class Session:
     def start(self) -> None:
         """Have a live process that has run all the cells."""
         while not self.alive:
-            if self.total.overrun or len(self._skipped) >= _MAX_RESTARTS:
+            if self.total.overrun or self._restarts >= _MAX_RESTARTS:
                 self.flags.add("The notebook used up its total time or kept crashing.")
                 raise Fault(Outcome.TIMED_OUT, "Your notebook used up all of its time.")
             try:
@@ -120,6 +138,7 @@ class Session:
                     raise AutograderError(f"The student's process {fault.message}") from None
                 self.close()
                 self._skip(self._statement, fault)
+                self._restarts += 1
 
     def _run_cells(self) -> None:
         self._process = process = self._launcher.launch(self._files)
@@ -130,10 +149,10 @@ class Session:
         self.generation += 1
         self._statement, self._passed_over = None, []
         self.on_start()
-        plan = vars(self._script) | {
-            "skip": list(self._skipped),
-            "definitions_only": len(self._skipped) >= _RESTARTS_BEFORE_DEFINITIONS_ONLY,
-        }
+        wary = self._restarts >= _RESTARTS_BEFORE_WARY
+        if wary:
+            self.flags.add("The notebook crashed so often that its later calls were not run.")
+        plan = vars(self._script) | {"skip": list(self._skipped), "wary": wary}
         request = Request("run", [plan, self.on_checkpoint is not None])
         reply = self._exchange(request, Allowance(max(60, self.limits.cell_seconds)))
         if isinstance(reply, Raised):
@@ -143,10 +162,9 @@ class Session:
     def _begin_statement(self, statement: Started) -> None:
         self._finish_statement()
         seconds = self.limits.cell_seconds
-        furthest = max(self._skipped, default=(0, 0))
-        # What came before the trouble, and imports, keep their full time.
-        if not statement.is_import and (statement.cell, statement.statement) > furthest:
-            seconds = self.limits.after(self._overruns, seconds)
+        is_new = (statement.cell, statement.statement) > max(self._skipped, default=(0, 0))
+        if is_new and self._hung.intersection(statement.calls):
+            seconds = self.limits.after(self._overruns[""], seconds)
         self._statement, self._allowance = statement, Allowance(seconds)
         self._stopwatch.switch(self._allowance)
 
@@ -155,7 +173,9 @@ class Session:
             self._skip(self._statement, _timeout(self._allowance))
 
     def _skip(self, statement: Started, fault: Fault) -> None:
-        self._overruns += fault.outcome is Outcome.TIMED_OUT
+        if fault.outcome is Outcome.TIMED_OUT:
+            self._overruns[""] += 1
+            self._hung.update(statement.calls)
         key = (statement.cell, statement.statement)
         if key in self._skipped:  # Only a forged report repeats, and it must still add up.
             key = (-1, len(self._skipped))
@@ -166,8 +186,13 @@ class Session:
     ) -> Returned | Raised:
         """A `Fault`'s message completes a sentence about whatever was asked for."""
         self.start()
+        if account:
+            seconds = self.limits.after(self._overruns[account], seconds)
         allowance, started = Allowance(min(seconds, self.ceiling)), time.perf_counter()
-        reply = self._exchange(Request(operation, list(arguments)), allowance)
+        try:
+            reply = self._exchange(Request(operation, list(arguments)), allowance)
+        finally:
+            self._overruns[account] += allowance.overrun
         self.slowest[account] = max(time.perf_counter() - started, self.slowest.get(account, 0))
         if allowance.overrun:
             raise _timeout(allowance, reply if isinstance(reply, Raised) else None)
@@ -210,7 +235,8 @@ class Session:
         self, function: Callable[..., object], args: list[Any], kwargs: dict[str, Any]
     ) -> object:
         try:
-            return function(*args, **kwargs)
+            with self._stopwatch.keeping_waiting():
+                return function(*args, **kwargs)
         except BaseException as error:
             self.close()  # The process is still waiting for an answer.
             if not isinstance(error, Exception) or isinstance(error, AssertionError):
@@ -223,10 +249,12 @@ class Session:
             return Remote.handle_for(value, (id(self), self.generation))
         if not callable(value):
             raise TypeError(f"a {type(value).__name__} cannot be passed to the student's code")
+        self._objects_seen += 1
         self._callbacks.append(value)
         return Handle(len(self._callbacks) - 1, "callback")
 
     def _resolve(self, handle: Handle) -> object:
+        self._objects_seen += 1
         return self.make_remote(Handle(handle.id, clip(handle.kind, 40)))
 
     def _death(self, error: ChannelError, allowance: Allowance) -> Fault:

@@ -39,6 +39,7 @@ class Stopwatch:
         self._process = process
         self._total = total
         self._stack: list[Allowance] = []
+        self._excuses, self._excused_lately = 0, False
         self._lock = threading.Lock()
         self._stopped = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
@@ -52,6 +53,16 @@ class Stopwatch:
         finally:
             with self._lock:
                 self._stack.pop()
+
+    @contextlib.contextmanager
+    def keeping_waiting(self) -> Iterator[None]:
+        """The process sleeps because the grader is at work, so that sleep is not charged."""
+        self._excuses += 1
+        try:
+            yield
+        finally:
+            self._excuses -= 1
+            self._excused_lately = True
 
     def switch(self, allowance: Allowance) -> None:
         with self._lock:
@@ -69,7 +80,8 @@ class Stopwatch:
                     before = None
                     continue
                 cpu, busy = self._process.activity()
-                used = max(cpu - cpu_before, 0 if busy else _TICK)
+                asleep = not (busy or self._excuses or self._excused_lately)
+                used, self._excused_lately = max(cpu - cpu_before, _TICK * asleep), False
                 self._total.used += used
                 if self._stack[-1] is before:
                     self._charge(before, used)
