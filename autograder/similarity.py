@@ -14,8 +14,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import Struct
 
 SHINGLE_TOKENS = 12
+SHORT_ANSWER_TOKENS = 70
+"""A function this short is ignored, since there are few ways to write it."""
 MIN_SHARED = 50
-"""More than a one-line answer can have."""
 MIN_SHARE = 0.3
 _MAX_CHARS = 200_000
 _TOKEN = re.compile(
@@ -23,6 +24,8 @@ _TOKEN = re.compile(
     r"""|(?P<text>"[^"\n]*"?|'[^'\n]*'?)|(?P<number>\d[\d.]*(?:e-?\d+)?)"""
     r"""|(?P<name>[^\W\d]\w*)|\.\w+|\S"""
 )
+_DEFINITION = re.compile(r"^(?=def |class )", re.M)
+_ROUTINE = re.compile(r"\s*(import |from |grader\b)")
 _KEPT_NAMES = {*keyword.kwlist, *dir(builtins)}
 
 
@@ -34,31 +37,35 @@ class Pair(Struct, frozen=True):
 
 
 def own_code(cells: Iterable[str], handout: Iterable[str]) -> str:
-    given = {line.strip() for cell in handout for line in cell.split("\n")}
-    given |= {"...", "import otter", "# Initialize Otter"}
-    lines = (line for cell in cells for line in cell.split("\n"))
-    kept = [
-        line
-        for line in lines
-        if (text := line.strip()) not in given or text.startswith(("def ", "class ", '"""', "'''"))
-        if text and not text.startswith(("grader.", "grader =", "import ", "from "))
-    ]
+    """Return what the student wrote, with the signatures that it stands under."""
+    given = {line.strip() for cell in handout for line in cell.split("\n")} | {"...", ""}
+    kept = []
+    for block in (block for cell in cells for block in _DEFINITION.split(cell[:_MAX_CHARS])):
+        lines = block.split("\n")
+        own = [line for line in lines if line.strip() not in given and not _ROUTINE.match(line)]
+        if any(not line.lstrip().startswith("#") for line in own):
+            signature = lines[:1] if _DEFINITION.match(block) and own[0] != lines[0] else []
+            kept += signature + own
     return "\n".join(kept)[:_MAX_CHARS]
 
 
 def _shingles(code: str) -> Iterator[tuple[int, int, int]]:
     """Yield each shingle's hash, and its first and last line."""
-    tokens, lines, line = [], [], 0
-    for found in _TOKEN.finditer(code):
-        kind, token = found.lastgroup, found[0]
-        if kind in ("skip", "line"):
-            line += token.count("\n")
-        else:
-            tokens.append(token if kind is None or token in _KEPT_NAMES else kind)
-            lines.append(line)
-    for start in range(len(tokens) - SHINGLE_TOKENS + 1):
-        end = start + SHINGLE_TOKENS
-        yield zlib.crc32(" ".join(tokens[start:end]).encode()), lines[start], lines[end - 1]
+    line = 0
+    for block in _DEFINITION.split(code):
+        tokens, lines = [], []
+        for found in _TOKEN.finditer(block):
+            kind, token = found.lastgroup, found[0]
+            if kind in ("skip", "line"):
+                line += token.count("\n")
+            else:
+                tokens.append(token if kind is None or token in _KEPT_NAMES else kind)
+                lines.append(line)
+        if len(tokens) <= SHORT_ANSWER_TOKENS:
+            continue
+        for start in range(len(tokens) - SHINGLE_TOKENS + 1):
+            end = start + SHINGLE_TOKENS
+            yield zlib.crc32(" ".join(tokens[start:end]).encode()), lines[start], lines[end - 1]
 
 
 def shingles(code: str) -> bytes:

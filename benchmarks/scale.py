@@ -15,6 +15,7 @@ import psutil
 import autograder as api
 from benchmarks.measure import COMMAND, ENVIRONMENT, autograder, grade, require, show, timed
 from benchmarks.workloads import LIGHT
+from tests.dask_cluster import Cluster
 from tests.support import (
     CHECKS,
     DOUBLE,
@@ -142,8 +143,6 @@ def review(folder: Path, size: int) -> None:
 
 def cluster(folder: Path, size: int) -> None:
     """The coordinator's ceiling on Dask: its own CPU time for each submission"""
-    from tests.test_cluster import Cluster
-
     assignment, count = LIGHT.write_pytest(folder), 5 * size
     submissions = LIGHT.write_class(folder / "class", count)
     with ExitStack() as stack:

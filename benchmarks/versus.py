@@ -42,7 +42,7 @@ def plots(folder: Path, size: int) -> None:
 
 def data_science(folder: Path, size: int) -> None:
     """Notebooks with pandas, scikit-learn and plots"""
-    _compare(DATA_SCIENCE, folder, size, otter_only=True)
+    _compare(DATA_SCIENCE, folder, size // 4, otter_only=True)
 
 
 def one(folder: Path, size: int) -> None:

@@ -32,6 +32,17 @@ def test_square(student, reference):
     '''Squares.'''
     assert student.square(7) == reference.square(7)
 """
+MISTAKES = """
+from autograder import mistake
+
+@mistake("double")
+def triples(x):
+    '''That is three times x.'''
+    return 3 * x
+"""
+
+
+ANSWERS = ROOT / "tests" / "course" / "answers"
 
 
 def cell(source, kind="code", **extra):

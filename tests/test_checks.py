@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support import CHECKS, DOUBLE, RIGHT, SQUARE, Course, notebook, question, write
+from tests.support import CHECKS, DOUBLE, MISTAKES, RIGHT, SQUARE, Course, notebook, question, write
 
 KIT = """
 def build():
@@ -142,14 +142,6 @@ OTHERS = {
         "import numpy as np\n    raise ValueError(np.random.default_rng().integers(9**9))"
     ),
 }
-MISTAKES = """
-from autograder import mistake
-
-@mistake("double")
-def triples(x):
-    '''That is three times x.'''
-    return 3 * x
-"""
 
 
 @pytest.fixture(scope="module")

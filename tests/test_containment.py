@@ -11,11 +11,11 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from textwrap import indent
 from types import SimpleNamespace
 
 import pytest
 
+from tests.probes import SEARCH_MEMORY, probe
 from tests.support import COMMAND, DOUBLE, RIGHT, ROOT, WITHOUT_LANDLOCK, Course, notebook, write
 
 PROBES = {
@@ -58,11 +58,6 @@ PROBES = {
 }
 VICTIM = "import ctypes, time; ctypes.CDLL(None).prctl(0x59616D61, -1); time.sleep(280)"
 NOBODY = 65534
-
-
-def probe(code):
-    imports = "import ctypes, fcntl, os, resource, signal, socket, subprocess"
-    return notebook(imports, DOUBLE, f"def square(x):\n{indent(code, '    ')}\n    return x * x")
 
 
 def attempt_everything(folder, *arguments, command=COMMAND, user=None):
@@ -181,23 +176,6 @@ def test_a_course_inside_the_python_environment_stays_secret(tmp_path):
         "classmate": "0",
         "public": "1",
     }
-
-
-SEARCH_MEMORY = """
-import ctypes, mmap, os
-def in_memory(first, second):
-    '''Look through every readable page around the heap, by asking the kernel to copy it.'''
-    r, w = os.pipe()
-    write = ctypes.CDLL(None).write
-    anchors = {id(object()), id(os), id(bytes(5000)), id(bytes(300_000))}
-    for start in {(anchor >> 26) + step << 26 for anchor in anchors for step in (-1, 0, 1)}:
-        for address in range(start, start + (1 << 26), 1 << 14):
-            if write(w, ctypes.c_void_p(address), 1 << 14) > 0:
-                page = os.read(r, 1 << 14)
-                if any(part.startswith(second) for part in page.split(first)[1:]):
-                    return True
-    return False
-"""
 
 
 def test_a_process_inherits_no_secret_and_nothing_from_earlier_students(tmp_path):

@@ -15,15 +15,13 @@ import pytest
 from autograder import grade
 from autograder.assignment.settings import LatePolicy
 from autograder.gradebook.late import penalty_percent
+from tests.slow_class import expected_totals, recorded, slow_class
 from tests.support import (
     CHECKS,
     COMMAND,
-    DOUBLE,
     HALF_RIGHT,
     RIGHT,
-    SQUARE,
     Course,
-    notebook,
     write,
 )
 
@@ -95,27 +93,6 @@ def test_moving_the_deadline_runs_nothing(tmp_path):
 def test_late_penalty(handed_in, extension, percent):
     policy = LatePolicy(datetime(2027, 3, 27, 12), "Europe/London", 15, 10, 25)
     assert penalty_percent(policy, handed_in, extension) == percent
-
-
-def slow_class(size):
-    pause = "import time\ntime.sleep(0.1)"
-    return {
-        f"s{n}.ipynb": notebook(pause, DOUBLE, SQUARE if n % 2 else "square = abs")
-        for n in range(size)
-    }
-
-
-def expected_totals(size):
-    return {f"s{n}": "3" if n % 2 else "2" for n in range(size)}
-
-
-def recorded(course):
-    with (
-        contextlib.suppress(sqlite3.Error),
-        contextlib.closing(sqlite3.connect(course.out / "gradebook.sqlite")) as db,
-    ):
-        return db.execute("SELECT count(result) FROM submissions").fetchone()[0]
-    return 0
 
 
 def start(course, *, until_recorded=None, **options):

@@ -11,9 +11,18 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import DOUBLE, ESSAY, RIGHT, SQUARE, WITHOUT_LANDLOCK, Course, notebook, write
-from tests.test_checks import MISTAKES
-from tests.test_containment import probe
+from tests.probes import probe
+from tests.support import (
+    DOUBLE,
+    ESSAY,
+    MISTAKES,
+    RIGHT,
+    SQUARE,
+    WITHOUT_LANDLOCK,
+    Course,
+    notebook,
+    write,
+)
 
 LATE = (
     "[late]\ndue = 2027-03-04T12:00:00Z\npercent_per_day = 10\n[gradescope]\nvisibility = 'visible'"

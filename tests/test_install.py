@@ -6,12 +6,11 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 import uv
 
-from tests.support import ROOT, Course, notebook, read_csv, write
+from tests.support import ANSWERS, ROOT, Course, notebook, read_csv, write
 
 
 def run_uv(*arguments):
@@ -82,13 +81,12 @@ def test_a_student_needs_only_otter(tmp_path):
     programs = environment(tmp_path / "env", "otter-grader", "ipykernel", "scipy", "matplotlib")
     work = shutil.copytree(ROOT / "assignments/ridge-lasso-svm", tmp_path / "work")
     handout = json.loads((work / "ridge-lasso-svm.ipynb").read_text())
-    answers = Path(__file__).parent / "course" / "answers"
     filled = iter(
         ["ridge/right_svd", "lasso/right_ista", "slack/wrong_b_dropped", "svm_dual/right_admm"]
     )
     for cell in handout["cells"]:
         if "otter_answer_cell" in cell["metadata"].get("tags", ()):
-            cell["source"] = (answers / f"{next(filled)}.py").read_text()
+            cell["source"] = (ANSWERS / f"{next(filled)}.py").read_text()
     write(work, {"ridge-lasso-svm.ipynb": json.dumps(handout).encode()})
     path = {"PATH": f"{programs}{os.pathsep}{os.defpath}"}
     subprocess.run(

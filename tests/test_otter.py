@@ -8,8 +8,8 @@ import pytest
 
 from autograder import AutograderError, grade
 from tests.otter_bundles import INIT, bundle, generate, ok_test
+from tests.probes import SEARCH_MEMORY
 from tests.support import DOUBLE, ESSAY, Course, cell, notebook, question, write
-from tests.test_containment import SEARCH_MEMORY
 
 ROUNDS = int(os.environ.get("OTTER_ROUNDS", 3))
 BY_OTTER = """

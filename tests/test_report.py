@@ -2,9 +2,7 @@
 
 import re
 
-from tests.course.test_ridge_lasso_svm import ANSWERS
-from tests.support import DOUBLE, RIGHT, SQUARE, Course, notebook, write
-from tests.test_checks import MISTAKES
+from tests.support import ANSWERS, DOUBLE, MISTAKES, RIGHT, SQUARE, Course, notebook, write
 
 
 def report(course):
@@ -37,6 +35,7 @@ def test_it_pairs_a_disguised_copy_and_nobody_else(tmp_path):
     one_liner = (
         "def ridge(X, y, lam):\n    return solve(X.T @ X + len(y) * lam * eye(X.shape[1]), X.T @ y)"
     )
+    one_liner += "\ndef slack(X, y, w, b):\n    return np.maximum(0, 1 - y * (X @ w + b))"
     own |= {"short_a": one_liner, "short_b": one_liner}
     rows = course.grade(
         {f"{name}.ipynb": notebook(given, DOUBLE, SQUARE, code) for name, code in own.items()}

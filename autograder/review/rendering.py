@@ -41,6 +41,7 @@ _CLEANER = nh3.Cleaner(
 
 def _math(latex: str, options: dict[str, Any]) -> str:
     try:
+        latex = latex.replace(r"\operatorname*", r"\operatorname")  # It would print the star.
         return convert(latex, display="block" if options["display_mode"] else "inline")
     except Exception:  # The converter has no common base class for what it cannot read.
         return f"<code>{escape(latex)}</code>"

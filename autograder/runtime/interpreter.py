@@ -14,8 +14,7 @@ from types import FrameType
 
 from autograder.channel.messages import OUT_OF_MEMORY_STATUS
 
-_clock = time.perf_counter
-_WORTH_MEASURING = 0.01
+_WORTH_MEASURING = 0.005
 _RECURSION_LIMIT = 3000
 _NUMPY_ERRORS = {"divide": "warn", "over": "warn", "under": "ignore", "invalid": "warn"}
 
@@ -43,9 +42,14 @@ def interruptible(allowed: bool = True) -> Iterator[None]:
         _on_interrupt(signal.SIG_IGN if allowed else _out_of_time)
 
 
+def _kernel_seconds() -> float:
+    times = os.times()
+    return times.system + times.children_system
+
+
 @contextlib.contextmanager
 def student_code() -> Iterator[None]:
-    pid, started = os.getpid(), _clock()
+    pid, before = os.getpid(), _kernel_seconds()
     try:
         with interruptible():
             yield
@@ -54,10 +58,10 @@ def student_code() -> Iterator[None]:
     finally:
         if os.getpid() != pid:
             os._exit(0)  # A bare os.fork() must not go on to answer the grader.
-        if _clock() - started > _WORTH_MEASURING and sys.platform == "linux":
-            os.kill(
-                0, 0
-            )  # The warden measures the tree first, so an excess is blamed on this code.
+        # Filling memory or disk is the kernel's work. This signal has the warden measure the tree
+        # before anything else runs, so that an excess is blamed on this code.
+        if _kernel_seconds() - before > _WORTH_MEASURING and sys.platform == "linux":
+            os.kill(0, 0)
         sys.settrace(None)
         sys.setprofile(None)
         if sys.getrecursionlimit() < _RECURSION_LIMIT:

@@ -74,4 +74,5 @@ def _python_folders() -> list[Path]:
         *(entry for folder in folders for entry in folder.iterdir() if entry.is_symlink()),
         *(Path(home, part) for home in (sys.prefix, sys.base_prefix) for part in parts),
         Path(__file__).parents[1],
+        Path(os.environ["MPLCONFIGDIR"]),  # Only a list of fonts, which takes seconds to make.
     ]

@@ -31,6 +31,7 @@ class _Tree:
     scratch: Path
     listener: int | None
     cpu_seen: float = 0
+    measured: int = 0
     exceeded: str = ""
 
 
@@ -150,18 +151,22 @@ class Warden:
         if os.waitid(os.P_PID, tree.leader, os.WEXITED | os.WNOHANG | os.WNOWAIT):
             _kill(tree)  # What it left behind may be holding the channel open.
             return
-        cpu, _ = usage.activity(tree.leader)
-        if cpu != tree.cpu_seen or usage.count_tasks(tree.leader) > 1:
+        cpu, busy = usage.activity(tree.leader)
+        if busy or cpu != tree.cpu_seen or usage.count_tasks(tree.leader) > 1:
             tree.cpu_seen = cpu
             self._measure(tree)
 
     def _measure(self, tree: _Tree) -> None:
         from autograder.sandbox import usage
 
+        tree.measured += 1
         disk_limit = self._limits.disk_mb << 20
         if usage.exceeds_memory(tree.leader, self._limits.memory_mb << 20):
             tree.exceeded = "memory"
-        elif usage.disk(tree.leader, tree.scratch, disk_limit) > disk_limit:
+        elif (
+            usage.disk(tree.leader, tree.scratch, disk_limit, thorough=tree.measured % 8 == 0)
+            > disk_limit
+        ):
             tree.exceeded = "disk"
         if tree.exceeded:
             _kill(tree)

@@ -17,8 +17,8 @@ _TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
 
 def _read(path: str) -> str:
     try:
-        with open(path, errors="replace") as file:
-            return file.read()
+        with open(path, "rb", buffering=0) as file:
+            return file.read().decode(errors="replace")
     except (FileNotFoundError, ProcessLookupError):
         return ""
 
@@ -93,13 +93,16 @@ def exceeds_memory(leader: int, limit: int) -> bool:
     return shared_out + kernel > limit
 
 
-def disk(leader: int, scratch: Path, largest_file: int) -> int:
-    """Return the bytes that the tree holds on disk, deleted files included."""
+def disk(leader: int, scratch: Path, largest_file: int, *, thorough: bool) -> int:
+    """Return the bytes that the tree holds on disk, deleted files included.
+
+    A file that is deleted and closed, but still mapped, is slow to find, and needs `thorough`.
+    """
     deleted: dict[int, int] = {}
     for thread in _live_threads(leader):
         with contextlib.suppress(PermissionError):
             mapped = rf"(\d+) +{re.escape(str(scratch))}/.* \(deleted\)$"
-            for inode in re.findall(mapped, _read(f"{thread}/maps"), re.M):
+            for inode in re.findall(mapped, _read(f"{thread}/maps") if thorough else "", re.M):
                 deleted.setdefault(int(inode), largest_file // 2)  # Its size cannot be read.
             for name, info in _open_files(thread):
                 if name.endswith(" (deleted)"):

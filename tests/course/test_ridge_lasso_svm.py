@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from pathlib import Path
 
 import cvxpy as cp
 import numpy as np
@@ -14,9 +13,8 @@ from sklearn.svm import SVC
 from autograder import grade
 from course import regression, svm
 from tests.course.masters import SOLUTIONS, solutions_of
-from tests.support import notebook, write
+from tests.support import ANSWERS, notebook, write
 
-ANSWERS = Path(__file__).with_name("answers")
 SEEDS = range(2027, 2027 + int(os.environ.get("ASSIGNMENT_SEEDS", 1)))
 POINTS = {"ridge": 5, "lasso": 6, "slack": 3, "svm_dual": 6}
 reference = solutions_of("ridge-lasso-svm")
