@@ -21,7 +21,7 @@ from autograder.errors import AutograderError
 from autograder.gradebook.snapshot import Snapshot
 from autograder.gradebook.standings import Standing
 from autograder.gradebook.store import Gradebook, Work, sole_run
-from autograder.intake.download import read_download
+from autograder.intake.download import Download, read_download
 from autograder.intake.roster import Roster
 from autograder.intake.submission import Contents, Submission
 from autograder.notebook import Unreadable, read_notebook
@@ -52,7 +52,7 @@ class Run:
 
     @property
     def needs_attention(self) -> bool:
-        return not all(standing.is_final for standing in self.standings)
+        return any(standing.needs_a_person for standing in self.standings)
 
 
 def grade(
@@ -81,6 +81,7 @@ def grade(
         stack.enter_context(sole_run(folder))
         book = stack.enter_context(contextlib.closing(Gradebook(folder, create=True)))
         _require_same_assignment(book, loaded.outline)
+        _drop_superseded(download, book)
         setup = prepare(
             loaded,
             sandbox=sandbox,
@@ -120,13 +121,27 @@ def grade(
 def _require_same_assignment(book: Gradebook, outline: Outline) -> None:
     if (stored := book.outline) is None or stored.name == outline.name:
         return
-    # A bundle with no name is the same one if it still has most of its questions.
+    # A bundle with no name is the same one if questions were only added or only removed.
     old, new = ({question.id for question in o.questions} for o in (stored, outline))
     unnamed = all(o.name.startswith("otter-") for o in (stored, outline))
     if not (unnamed and (old <= new or new <= old)):
         raise AutograderError(
             f"{book.folder} holds the results of {stored.name}. Choose another folder with --out."
         )
+
+
+def _drop_superseded(download: Download, book: Gradebook) -> None:
+    """An older download must not replace an attempt that is known to be later."""
+    known = {sender.student: sender for sender in book.senders()}
+    older = {
+        new.student
+        for new in (submission.sender for submission in download.submissions)
+        if (old := known.get(new.student)) and old.lms == new.lms
+        if old.time and new.time and old.time > new.time
+    }
+    if older:
+        download.submissions = [s for s in download.submissions if s.sender.student not in older]
+        download.notices.append(f"A later attempt is already graded for: {listing(sorted(older))}.")
 
 
 def _sample_code(submissions: Sequence[Submission]) -> Iterator[str]:
@@ -205,6 +220,8 @@ def _notices(snapshot: Snapshot, assignment: Assignment, present: Iterable[str])
     senders = [entry.sender for entry in snapshot.entries]
     if earlier := sorted({sender.student for sender in senders} - set(present)):
         yield f"Kept from earlier runs, though not among these files: {listing(earlier)}."
+    if any(sender.student == assignment.outline.name for sender in senders):
+        yield "One student has the handout's name. For a folder per student, pass the folder above."
     if assignment.settings.late and (untimed := sum(sender.time is None for sender in senders)):
         yield f"The download gives no time for {count(untimed, 'submission')}, so no late penalty."
     names = Counter(

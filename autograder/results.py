@@ -30,6 +30,7 @@ class Status(StrEnum):
     GRADER_FAULT = "grader fault"
     PENDING = "pending"
     MISSING = "missing"
+    SET_ASIDE = "set aside"
 
 
 class CheckResult(Struct, frozen=True, omit_defaults=True):

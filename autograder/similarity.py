@@ -39,7 +39,7 @@ class Pair(Struct, frozen=True):
 def own_code(cells: Iterable[str], handout: Iterable[str]) -> str:
     """Return what the student wrote, with the signatures that it stands under."""
     given = {line.strip() for cell in handout for line in cell.split("\n")} | {"...", ""}
-    kept = []
+    kept: list[str] = []
     for block in (block for cell in cells for block in _DEFINITION.split(cell[:_MAX_CHARS])):
         lines = block.split("\n")
         own = [line for line in lines if line.strip() not in given and not _ROUTINE.match(line)]

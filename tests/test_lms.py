@@ -300,9 +300,9 @@ ROSTER = "ID,Name,Group\n007,Zoë Sample,Red\n008,Bo Sample,Red\n009,Cy Sample,\
 )
 def test_a_roster_reads_the_same_however_it_was_saved(course, roster):
     rows = grade(course, {"007.ipynb": RIGHT, "stranger.ipynb": RIGHT}, roster)
-    assert {id: (row["name"], row["total"], row["status"]) for id, row in rows.items()} == {
+    assert statuses(rows) == {
         "007": ("Zoë Sample", "3", "graded"),
-        "008": ("Bo Sample", "3", "graded"),
+        "008": ("Bo Sample", "3", "needs review"),  # The stranger's work could be Bo's.
         "009": ("Cy Sample", "", "missing"),
         "stranger": ("", "3", "needs review"),
     }
@@ -310,7 +310,13 @@ def test_a_roster_reads_the_same_however_it_was_saved(course, roster):
 
 @pytest.mark.parametrize(
     ("roster", "cause"),
-    [("a,b\n1,2", "no header row"), ("ID\n1.23E+11", "rounded"), (zipped({"a": ""}), "Excel")],
+    [
+        ("a,b\n1,2", "no header row"),
+        ("ID\n1.23E+11", "rounded"),
+        ('ID,Name\n1,"Ada\n2,Bo', "quotation mark"),
+        ("ID,Name\n1,Sample, Ada", "more cells"),
+        (zipped({"a": ""}), "Excel"),
+    ],
 )
 def test_a_roster_that_cannot_be_trusted_is_refused(course, roster, cause):
     write(course.folder, {"roster.csv": roster, "a.ipynb": RIGHT})
@@ -338,3 +344,50 @@ def test_half_marked_work_is_never_exported(tmp_path):
         [*export(course, "otter")[0][:2], ["ada", "", "", "", "", "", "needs marking"]],
         [],
     )
+
+
+def statuses(rows):
+    return {id: (row["name"], row["total"], row["status"]) for id, row in rows.items()}
+
+
+def test_a_canvas_id_is_not_matched_to_a_plain_rosters_id(course):
+    rows = grade(
+        course, {"sampleada_102_9001_hw.ipynb": RIGHT}, "ID,Name\n101,Ada Sample\n102,Bo Sample"
+    )
+    assert statuses(rows) == {
+        "102": ("Ada Sample", "3", "graded"),
+        "102 (roster)": ("Bo Sample", "", "missing"),
+    }
+
+
+def test_scores_are_shared_only_where_the_group_is_certain(course):
+    roster = "ID,Group\n1,2\nbo,1\ncy,Red\ndi,Red\ned,N/A\nflo,N/A"
+    rows = grade(course, dict.fromkeys(["1.ipynb", "cy.ipynb", "ed.ipynb"], RIGHT), roster)
+    assert {id for id, row in rows.items() if row["status"] == "graded"} == {"cy", "ed"}
+    assert "Several on the roster fit: 1, group 1" in rows["1"]["remark"]
+    assert (rows["di"]["status"], rows["flo"]["status"]) == ("needs review", "missing")
+    assert "Shared from cy" in rows["di"]["remark"]
+
+
+def test_a_sheet_without_groups_keeps_the_rosters(course):
+    grade(course, {"ada.ipynb": RIGHT}, "Username,Group\nada,Red\nbo,Red")
+    write(course.folder, {"sheet.csv": 'Username,"hw [Total Pts: 1,000] |7"\nada,\nbo,'})
+    assert export(course, "blackboard", "--sheet", "sheet.csv")[0][1:] == [
+        ["ada", "1000"],
+        ["bo", "1000"],
+    ]
+
+
+def test_an_older_download_does_not_replace_a_later_attempt(course):
+    grade(course, {"hw_ada_attempt_2027-02-01-09-00-00_hw.ipynb": RIGHT})
+    grade(course, {"hw_ada_attempt_2027-01-20-09-00-00_hw.ipynb": HALF_RIGHT})
+    assert course.totals() == {"ada": "3"}
+
+
+def test_a_folder_named_for_the_assignment_does_not_hide_its_neighbours(course):
+    rows = course.grade(
+        {"ada/hw/hw.ipynb": HALF_RIGHT, "ada/again/hw.ipynb": RIGHT, "bo/hw.ipynb": RIGHT}
+    )
+    assert rows["ada"]["status"] == "ambiguous"
+    course.run("grade", "hw", "class/bo", "class/ada/hw", "--out", course.folder / "named")
+    assert [row[0] for row in read_csv(course.folder / "named/scores.csv")[1:]] == ["bo", "hw"]

@@ -240,3 +240,37 @@ def test_the_server_needs_its_token_and_refuses_other_sites(address):
     assert [status for status, _ in refusals] == [403, 403, 400, 403, 403, 403]
     assert not any(form_token in text for _, text in refusals)
     assert fetch("/decide", f"{form}&token={form_token}", **cookie)[0] == 200
+
+
+def test_staff_settle_who_owns_what(course, page):
+    write(course.folder, {"roster.csv": "ID,Group\nada,Red\ncy,Red\ndi,\ned,"})
+    course.grade({}, "--roster", "roster.csv")
+
+    def visit(student):
+        click(page, page.get_by_role("link", name="Class"))
+        click(page, page.get_by_role("link", name=student, exact=True))
+
+    visit("bo")
+    page.get_by_label("This belongs to").select_option("di")
+    click(page, page.get_by_role("button", name="Assign"))
+    visit(HOSTILE)
+    click(page, page.get_by_role("button", name="Set aside"))
+    for student in ("cy", "ed"):
+        visit(student)
+        page.get_by_text("Override the total").click()
+        form = page.locator("[data-question=''] form[data-kind=Override]")
+        form.get_by_label("Score").fill("0")
+        form.get_by_label("Reason").fill("No work")
+        click(page, form.get_by_role("button", name="Save"))
+    assert {student: row["status"] for student, row in course.scores().items()} == {
+        HOSTILE: "set aside",
+        "ada": "needs marking",
+        "bo": "needs marking",
+        "cy": "graded",
+        "ed": "graded",
+    }
+    course.run("export", course.out, "--to", "canvas")
+    assert [(row[2], row[5]) for row in read_csv(course.out / "export/canvas.csv")[2:]] == [
+        ("cy", "0"),
+        ("ed", "0"),
+    ]

@@ -4,6 +4,7 @@ import contextlib
 import io
 import re
 import zipfile
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,9 +13,11 @@ from autograder.exports.sheets import SHEETS, Table, Upload
 from autograder.gradebook.snapshot import Snapshot
 from autograder.gradebook.standings import Standing
 from autograder.gradebook.store import Gradebook
-from autograder.intake.roster import Roster
+from autograder.intake.roster import Person, Roster
+from autograder.intake.submission import Sender
 from autograder.reports.files import file_names, replace_file, to_csv
 from autograder.reports.pages import feedback_page
+from autograder.text import listing
 
 TARGETS = (*SHEETS, "otter")
 _ONE_FOLDER_DEEP = re.compile(r"[^./\\:\x00][^/\\:\x00]*/?")
@@ -32,23 +35,28 @@ def export(
 ) -> Export:
     with contextlib.closing(Gradebook(results)) as book:
         snapshot = Snapshot.of(book)
-    if sheet:
-        snapshot = replace(snapshot, roster=Roster(str(sheet), sheet.read_bytes()))
+    roster = Roster(str(sheet), sheet.read_bytes()) if sheet else snapshot.roster
+    if snapshot.roster is None:
+        snapshot = replace(snapshot, roster=roster)
     left_out = {
-        s.student: f"{s.status}. {s.remark}".strip() for s in snapshot.standings if not s.is_final
+        s.student: f"{s.status}. {s.remark}".strip() for s in snapshot.standings if s.needs_a_person
     }
-    if snapshot.roster and target != "otter":
-        unmatched = (s for s in snapshot.standings if s.is_final and s.person is None)
-        left_out |= {standing.student: "not in the sheet." for standing in unmatched}
-    final = [standing for standing in snapshot.standings if standing.student not in left_out]
+    final = [standing for standing in snapshot.standings if standing.is_final]
+    if roster and roster is not snapshot.roster:
+        final = [replace(standing, person=_row_for(standing, roster)) for standing in final]
+    if roster and target != "otter":
+        uses = Counter(standing.person for standing in final)
+        unmatched = [s.student for s in final if s.person is None or uses[s.person] > 1]
+        left_out |= dict.fromkeys(unmatched, "no row of the sheet is plainly theirs.")
+        final = [standing for standing in final if standing.student not in left_out]
     if target == "otter":
         table = _otter_table(snapshot)
     elif final:
         rows = [(standing, standing.person) for standing in final]
-        table = SHEETS[target](Upload(snapshot.outline.name, rows, snapshot.roster, column))
+        table = SHEETS[target](Upload(snapshot.outline.name, rows, roster, column))
     else:
-        student, reason = next(iter(left_out.items()))
-        raise AutograderError(f"No score is final yet. For one, {student}: {reason}")
+        reasons = listing((f"{student}: {reason}" for student, reason in left_out.items()), 1)
+        raise AutograderError(f"No score is final yet. {reasons}")
 
     folder = results / "export"
     folder.mkdir(exist_ok=True)
@@ -57,6 +65,14 @@ def export(
     replace_file(grades, to_csv(table, quote_all=target == "blackboard"))
     replace_file(feedback, _feedback_zip(snapshot, final, target))
     return Export(grades, feedback, left_out)
+
+
+def _row_for(standing: Standing, sheet: Roster) -> Person | None:
+    """Find in the LMS's sheet someone whom another roster has already identified."""
+    known_as = [standing.sender] if standing.student == standing.sender.student else []
+    if person := standing.person:
+        known_as.append(Sender(person.id, person.name, aliases=tuple(person.ids.values())))
+    return next((found[0] for found in map(sheet.find, known_as) if len(found) == 1), None)
 
 
 def _otter_table(snapshot: Snapshot) -> Table:

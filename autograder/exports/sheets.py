@@ -37,14 +37,16 @@ class Upload:
         if len(chosen) == 1 or not titles:
             return next(iter(chosen), None)
         raise AutograderError(
-            f"Which column is for {self.assignment}? Name one with --column: {listing(titles, 30)}."
+            f"No single column is called {self.column or self.assignment}. "
+            f"Name one with --column: {listing(titles, 30)}."
         )
 
 
 def _out_of(standing: Standing, maximum: str | None) -> float:
     """Rescale where the LMS's column has another maximum, so the share of the marks is kept."""
     assert standing.total is not None
-    digits = re.search(r"\d+(?:[.,]\d+)?", maximum or "")
+    ungrouped = re.sub(r"(?<=\d),(?=\d{3}\b)", "", maximum or "")
+    digits = re.search(r"\d+(?:[.,]\d+)?", ungrouped)
     if not (digits and standing.possible):
         return standing.total
     scale = float(digits[0].replace(",", "."))

@@ -22,7 +22,7 @@ class Mark(Choice, frozen=True):
 
 
 class Override(Choice, frozen=True):
-    """Replaces a question's score, or the total if it names no question."""
+    """Replaces one student's score for a question, or their total if it names no question."""
 
     score: float
     reason: str
@@ -38,6 +38,19 @@ class HandIn(Choice, frozen=True):
     """The time of a submission, where the download does not give it."""
 
     time: datetime
+    digest: str
+
+
+class BelongsTo(Choice, frozen=True):
+    """Whose a submission is, where the roster cannot tell."""
+
+    person: str
+
+
+class SetAside(Choice, frozen=True):
+    """This submission is a stray or a duplicate, and counts for nobody."""
+
+    digest: str
 
 
 class Reviewed(Choice, frozen=True):
@@ -59,7 +72,17 @@ class GroupComment(Choice, frozen=True):
     comment: str
 
 
-AnyChoice = Mark | Override | Extension | HandIn | Reviewed | RubricPoints | GroupComment
+AnyChoice = (
+    Mark
+    | Override
+    | Extension
+    | HandIn
+    | BelongsTo
+    | SetAside
+    | Reviewed
+    | RubricPoints
+    | GroupComment
+)
 C = TypeVar("C", bound=Choice)
 
 

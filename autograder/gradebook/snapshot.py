@@ -34,5 +34,5 @@ class Snapshot:
 
     @cached_property
     def by_subject(self) -> dict[str, Standing]:
-        """Decisions are about submissions, so that a group's members share them."""
+        """By submission. A group's members share its marks and its deadline."""
         return {standing.sender.student: standing for standing in reversed(self.standings)}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from autograder.assignment.model import Outline, Question
 from autograder.gradebook.decisions import (
+    BelongsTo,
     Decisions,
     Extension,
     GroupComment,
@@ -14,6 +15,7 @@ from autograder.gradebook.decisions import (
     Override,
     Reviewed,
     RubricPoints,
+    SetAside,
 )
 from autograder.gradebook.late import penalty_percent
 from autograder.gradebook.store import Entry
@@ -22,6 +24,7 @@ from autograder.intake.roster import Person, Roster
 from autograder.intake.submission import Sender
 from autograder.results import QuestionResult, Result, Status
 
+MAY_HAVE_OWN_WORK = "This is the group's score, but an unmatched submission may be their own."
 LATE_WITHOUT_TIME = "Late, but the download gives no time, so no penalty has been applied."
 
 
@@ -61,8 +64,14 @@ class Standing:
         return self.status is Status.GRADED
 
     @property
+    def needs_a_person(self) -> bool:
+        return self.status not in (Status.GRADED, Status.SET_ASIDE)
+
+    @property
     def remark(self) -> str:
-        return " ".join(filter(None, [self.result.problem, *self.flags]))
+        source = self.sender.name or self.sender.student
+        shared = f"Shared from {source}." if self.student != self.sender.student else ""
+        return " ".join(filter(None, [self.result.problem, *self.flags, shared]))
 
 
 def failure_group(result: QuestionResult) -> str:
@@ -89,13 +98,22 @@ class Scorer:
         self._possible = (outline.otter and outline.otter.points_possible) or self._points
 
     def standings(self, entries: list[Entry], roster: Roster | None) -> list[Standing]:
-        if roster is None:
-            return [self.standing(entry) for entry in entries]
-        return sorted(self._with_roster(entries, roster), key=lambda standing: standing.student)
-
-    def _with_roster(self, entries: list[Entry], roster: Roster) -> Iterator[Standing]:
-        ownership = assign_owners(roster, (entry.sender for entry in entries))
+        aside = self._decisions.of_kind(SetAside, "")
+        rows, counted = [], []
+        for entry in entries:
+            if aside.get(entry.sender.student) == SetAside(entry.digest):
+                rows.append(self.standing(replace(entry, result=Result(Status.SET_ASIDE))))
+            else:
+                counted.append(entry)
         taken = {entry.sender.student for entry in entries}
+        rows += self._with_roster(counted, roster, taken) if roster else map(self.standing, counted)
+        return sorted(rows, key=lambda standing: standing.student)
+
+    def _with_roster(
+        self, entries: list[Entry], roster: Roster, taken: set[str]
+    ) -> Iterator[Standing]:
+        decided = {s: choice.person for s, choice in self._decisions.of_kind(BelongsTo, "").items()}
+        ownership = assign_owners(roster, (entry.sender for entry in entries), decided)
 
         def key(id: str) -> str:
             while id in taken:  # One person's roster id can be another's id in the LMS.
@@ -105,24 +123,34 @@ class Scorer:
 
         for entry in entries:
             student = entry.sender.student
-            standing = self.standing(entry, ownership.doubts.get(student))
-            people = ownership.owners.get(student, [])
-            if not people:
-                yield standing
-            for person in people:
-                sent_it = person is people[0] and student not in ownership.shared_by_name
-                id = student if sent_it else key(person.id)
-                yield replace(
-                    standing, student=id, name=person.name or standing.name, person=person
-                )
+            if doubt := ownership.doubts.get(student):
+                yield self.standing(entry, doubt=doubt)
+            for position, person in enumerate(ownership.owners.get(student, ())):
+                if student in ownership.shared_by_name:
+                    yield self.standing(entry, person, key(person.id))
+                elif position == 0:
+                    yield self.standing(entry, person)
+                else:
+                    doubt = MAY_HAVE_OWN_WORK if ownership.doubts else ""
+                    yield self.standing(entry, person, key(person.id), doubt)
         for person in ownership.missing:
             nothing = Result(Status.MISSING, "Nothing was handed in.")
-            yield self.standing(Entry(Sender(key(person.id), person.name), "", nothing))
+            yield self.standing(Entry(Sender(key(person.id)), "", nothing), person)
 
-    def standing(self, entry: Entry, doubt: str | None = None) -> Standing:
+    def standing(
+        self, entry: Entry, person: Person | None = None, student: str = "", doubt: str = ""
+    ) -> Standing:
+        """`student` is given for a member of a group who did not send the submission."""
         sender, result = entry.sender, entry.result
+        name = (person and person.name) or sender.name
         standing = Standing(
-            sender.student, sender.name, sender, entry.digest, result, self._possible
+            student or sender.student,
+            name,
+            sender,
+            entry.digest,
+            result,
+            self._possible,
+            person=person,
         )
         standing.flags += [*result.flags, *filter(None, [doubt])]
         for question in self._outline.questions:
@@ -134,7 +162,7 @@ class Scorer:
             standing.rescaled = earned != standing.points_so_far
         if override := self._override(standing, ""):
             standing.total, standing.late_percent, standing.rescaled = override.score, 0, False
-        reviewed = self._decisions.get(Reviewed, sender.student)
+        reviewed = self._decisions.get(Reviewed, standing.student)
         if reviewed and reviewed.digest == entry.digest:
             standing.flags = [flag for flag in standing.flags if flag not in reviewed.flags]
         if standing.total is None:
@@ -150,9 +178,9 @@ class Scorer:
         comments = self._comments[question.id]
         if result and comments and (shared := comments.get(failure_group(result))):
             standing.comments[question.id] = [shared.comment]
-        if standing.student not in self._decided:
+        if self._decided.isdisjoint((standing.student, standing.sender.student)):
             return score
-        if mark := self._decisions.get(Mark, standing.student, question.id):
+        if mark := self._decisions.get(Mark, standing.sender.student, question.id):
             score = self._marked(standing, question, mark) if question.manual else score
         override = self._override(standing, question.id)
         return override.score if override else score
@@ -182,8 +210,10 @@ class Scorer:
     def _lateness(self, standing: Standing) -> float:
         if (policy := self._outline.settings.late) is None:
             return 0
-        entered = self._decisions.get(HandIn, standing.student)
-        extension = self._decisions.get(Extension, standing.student)
+        entered = self._decisions.get(HandIn, standing.sender.student)
+        extension = self._decisions.get(Extension, standing.sender.student)
+        if entered and entered.digest != standing.digest:
+            standing.flags.append("The submission has changed since its time was entered.")
         if time := entered.time if entered else standing.sender.time:
             return penalty_percent(policy, time, extension.until if extension else None)
         if standing.sender.late:

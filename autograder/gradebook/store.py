@@ -135,6 +135,11 @@ class Gradebook:
         )
         return dict(rows)
 
+    def senders(self) -> list[Sender]:
+        return [
+            _SENDER.decode(row[0]) for row in self._db.execute("SELECT sender FROM submissions")
+        ]
+
     def entries(self, *, even_stale: bool = False) -> list[Entry]:
         rows = self._db.execute(
             "SELECT sender, digest, result, graded_as = ? || digest FROM submissions "

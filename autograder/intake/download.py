@@ -34,10 +34,14 @@ def read_download(paths: Sequence[Path], assignment: str, out: Path, stack: Exit
             files = list(in_folder(str(path.resolve()), out.resolve()))
         elif path.suffix.lower() == ".zip" and (members := _open_download(path, stack)):
             files = members
+        elif path.suffix.lower() == ".zip" and len(paths) == 1 and not zipfile.is_zipfile(path):
+            raise AutograderError(f"{path} is not a readable zip. Was its download cut short?")
         else:
             loose.append(from_disk(path))
             continue
-        claims += _claim(files, assignment, download)
+        if len(paths) > 1 and any(file.path == f"{assignment}.ipynb" for file in files):
+            files = [file.at(path.stem, *file.parts) for file in files]  # One student's folder.
+        claims += _claim(files, assignment, download, path.name)
     # Named one by one, files may share a name. Each extra round keeps those apart.
     while loose:
         first = {file.path: file for file in reversed(loose)}
@@ -72,13 +76,16 @@ def _by_top_name(files: Iterable[File]) -> Items:
     return items
 
 
-def _claim(files: list[File], assignment: str, download: Download) -> list[Claim]:
+def _claim(files: list[File], assignment: str, download: Download, folder: str = "") -> list[Claim]:
     escaping = [file for file in files if file.parts[0] == ".."]
     items = _by_top_name(file for file in files if file.parts[0] != "..")
     try:
         while not (claims := _by_lms(items)) and _is_wrapper(items, assignment):
-            items = _by_top_name(file.at(*file.parts[1:]) for file in items.popitem()[1])
-        claims |= layouts.plain({k: v for k, v in items.items() if k not in claims}, assignment)
+            folder, inside = items.popitem()
+            items = _by_top_name(file.at(*file.parts[1:]) for file in inside)
+        claims |= layouts.plain(
+            {k: v for k, v in items.items() if k not in claims}, assignment, folder
+        )
     except Unreadable as error:
         raise AutograderError(f"A receipt or time stamp in the download {error}.") from None
     if others := [*sorted(items.keys() - claims.keys()), *(file.path for file in escaping)]:
@@ -105,9 +112,13 @@ def _is_wrapper(items: Items, assignment: str) -> bool:
     below = _by_top_name(file.at(*file.parts[1:]) for file in files)
     if name.lower() in ("submitted", "submissions") or _by_lms(below):
         return True
-    if any(item.casefold().startswith(assignment.casefold()) for item in below):
+    if any(Path(item).stem.casefold() == assignment.casefold() for item in below):
         return False
     return sum(any(f.suffix in (".ipynb", ".zip") for f in fs) for fs in below.values()) > 1
+
+
+def _has_notebook(attempts: list[tuple[Sender, Claim]]) -> bool:
+    return any(file.suffix in (".ipynb", ".zip") for _, claim in attempts for file in claim.files)
 
 
 def _latest(attempts: list[tuple[Sender, Claim]], download: Download) -> Submission:
@@ -120,7 +131,11 @@ def _latest(attempts: list[tuple[Sender, Claim]], download: Download) -> Submiss
         return Submission(senders[0], [], conflict)
     if len(times) > 1 and None not in times:
         latest = max(filter(None, times))
+        had_notebook = _has_notebook(attempts)
         attempts = [(sender, claim) for sender, claim in attempts if sender.time == latest]
+        if had_notebook and not _has_notebook(attempts):
+            conflict = "The latest attempt has no notebook, but an earlier one has."
+            return Submission(attempts[0][0], [], conflict)
         download.notices.append(f"{student}: graded the latest of {count(len(times), 'attempt')}.")
     sender = max((sender for sender, _ in attempts), key=lambda s: (s.late, bool(s.return_path)))
     return Submission(sender, [file for _, claim in attempts for file in claim.files])

@@ -170,13 +170,13 @@ LAYOUTS: tuple[Layout, ...] = (gradescope, moodle, blackboard, brightspace, canv
 _HAND_INS = ".ipynb .py .zip .pdf .html .htm .doc .docx .odt .pages .rar .7z .tar .gz .tgz"
 
 
-def plain(items: Items, assignment: str) -> dict[str, Claim]:
+def plain(items: Items, assignment: str, folder: str) -> dict[str, Claim]:
     """A file or a folder for each student. nbgrader adds a level, for the assignment."""
 
     def is_ours(file: File) -> bool:
         return len(file.parts) > 2 and file.parts[1].casefold() == assignment.casefold()
 
-    by_assignment = any(
+    by_assignment = folder == "submitted" or any(
         file.parts[2:] == ("timestamp.txt",) and is_ours(file)
         for files in items.values()
         for file in files
@@ -188,9 +188,8 @@ def plain(items: Items, assignment: str) -> dict[str, Claim]:
                 stem = PurePosixPath(re.sub(r"(?i)(?<=\.ipynb)\.(txt|json)$", "", item)).stem
                 claims[item] = Claim([Sender(stem)], files)
             continue
-        ours = list(filter(is_ours, files))
-        if by_assignment or any(file.suffix == ".ipynb" for file in ours):
-            files = [f for f in files if is_ours(f) or (len(f.parts) == 2 and not by_assignment)]
+        if by_assignment:
+            files = [file for file in files if is_ours(file) or len(file.parts) == 2]
         stamps = [file for file in files if file.parts[2:] == ("timestamp.txt",)]
         time = parse_time(stamps[0].read().decode("utf-8-sig", "replace")) if stamps else None
         if files:

@@ -1,7 +1,7 @@
 """Decides whose each submission is. Where the roster leaves doubt, it does not guess."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from autograder.intake.roster import Person, Roster
@@ -19,16 +19,23 @@ class Ownership:
     missing: list[Person] = field(default_factory=list)
 
 
-def assign_owners(roster: Roster, senders: Iterable[Sender]) -> Ownership:
+def assign_owners(
+    roster: Roster, senders: Iterable[Sender], decided: Mapping[str, str]
+) -> Ownership:
+    """`decided` gives the roster id that staff have chosen for some submissions."""
     result = Ownership()
     claimed: dict[Person, list[str]] = defaultdict(list)
     for sender in senders:
-        people = roster.team(sender.name or sender.student)
-        if people:
+        team, people = roster.team(sender.name or sender.student), roster.find(sender)
+        if sender.student in decided:
+            team, people = [], roster.with_id(decided[sender.student])
+        if team and set(people) <= set(team):
+            people = team
             result.shared_by_name.add(sender.student)
-        elif len(people := roster.find(sender)) != 1:
-            fits = f"Several on the roster fit: {listing(person.id for person in people)}."
-            result.doubts[sender.student] = fits if people else "Not on the roster."
+        elif team or len(people) != 1:
+            fitting = [person.id for person in people] + [f"group {p.group}" for p in team[:1]]
+            fits = f"Several on the roster fit: {listing(fitting)}."
+            result.doubts[sender.student] = fits if fitting else "Not on the roster."
             continue
         result.owners[sender.student] = list(people)
         for person in people:

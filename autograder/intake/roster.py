@@ -11,6 +11,7 @@ import charset_normalizer
 
 from autograder.errors import AutograderError
 from autograder.intake.submission import Sender
+from autograder.text import listing
 
 MAX_BYTES = 100 << 20
 ID_COLUMNS = (
@@ -19,8 +20,9 @@ ID_COLUMNS = (
 )
 _NAME_COLUMNS = "student name fullname studentname"
 _FIRST, _LAST = "firstname givenname", "lastname surname familyname"
-_GROUP_COLUMNS = "group groupname team teamname"
+_GROUP_COLUMNS = "group groups groupname team teamname"
 _NOT_PEOPLE = {"pointspossible", "studenttest", "teststudent", "manualposting", "muted"}
+_NO_GROUP = {"", "na", "none", "nogroup", "tbd", "tba", "unassigned", "individual", "solo", "0"}
 _PARTICIPANT = re.compile(r"\D+?(\d+)")
 
 
@@ -53,12 +55,14 @@ def read_sheet(name: str, data: bytes) -> Sheet:
     text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     known = set(f"{ID_COLUMNS} {_NAME_COLUMNS} {_FIRST} {_LAST} {_GROUP_COLUMNS}".split())
     best, best_score = None, 0
+    problem = "has no header row with a column such as ID, Username, Email or Name"
     for separator in ",;\t|":
         lines = io.StringIO(str(text or "").removeprefix("\ufeff"), newline="")
         try:
-            table = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+            table = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
             rows = [[cell.strip() for cell in row] for row in table if "".join(row).strip()]
-        except csv.Error:
+        except csv.Error as error:
+            problem = f"has a stray quotation mark, at or before line {table.line_num} ({error})"
             continue
         for position, row in enumerate(rows[:20]):
             below = rows[position + 1 :]
@@ -68,9 +72,13 @@ def read_sheet(name: str, data: bytes) -> Sheet:
                 best = Sheet(row, [r + [""] * (len(row) - len(r)) for r in below if r != row])
                 best_score = score
     if best is None:
-        raise AutograderError(
-            f"{name} has no header row with a column such as ID, Username, Email or Name."
-        )
+        raise AutograderError(f"{name} {problem}.")
+    for row in best.rows:
+        if any(row[len(best.header) :]):
+            raise AutograderError(
+                f"{name} has more cells than headers in this row, perhaps for a comma that is "
+                f"not in quotes: {listing(row)}"
+            )
     return best
 
 
@@ -123,6 +131,7 @@ class Roster:
         if participant := _PARTICIPANT.fullmatch(ids.get("identifier", "")):
             ids["identifier"] = participant[1]
         first, last, group = map(cell, self._parts)
+        group = "" if squash(group) in _NO_GROUP else group
         name = cell(self._name) or f"{first} {last}".strip()
         return Person({title: id for title, id in ids.items() if id}, name, group, row)
 
@@ -135,6 +144,9 @@ class Roster:
         words = re.split(r"[\s,]+", person.name)
         keys += [("name", squash("".join(words[i:] + words[:i]))) for i in range(len(words))]
         return [key for key in keys if key[1]]
+
+    def with_id(self, id: str) -> list[Person]:
+        return [person for person in self.people if person.id == id]
 
     def team(self, name: str) -> list[Person]:
         return self._index.get(("group", squash(name)), [])
@@ -149,8 +161,9 @@ class Roster:
             if sender.lms == "moodle":  # A team's number can equal a stranger's.
                 word = squash(sender.name)
                 return [p for p in found if p in by_name or squash(p.row[0]).startswith(word)]
-            if found or self.sheet.column("section") is not None:
+            if self.sheet.column("section") is not None:  # Canvas's own export, so its own ids.
                 return found
+            by_name = [person for person in found if person in by_name] or by_name
         if sender.lms in ("canvas", "moodle", "brightspace"):  # Their ids are in no other column.
             username, _, rest = sender.name.partition(" ")
             prefixed = self._index.get(("username", _loose_id(username)), [])

@@ -79,12 +79,14 @@ def failure_groups(snapshot: Snapshot) -> list[FailureGroup]:
     return sorted(groups.values(), key=lambda group: -len(group.students))
 
 
-def needing_a_person(snapshot: Snapshot) -> dict[str, list[tuple[str, str]]]:
+def needing_a_person(
+    snapshot: Snapshot, questions: Sequence[QuestionStats]
+) -> dict[str, list[tuple[str, str]]]:
     """Return, under each heading, who or what it concerns and why."""
     found: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for standing in snapshot.standings:
-        checks = [(q.id, check) for q in standing.result.questions for check in q.checks]
-        if not standing.is_final:
+        checks = [(q.id, c) for q in standing.result.questions for c in q.checks if not c.passed]
+        if standing.needs_a_person:
             unscored = [id for id, score in standing.scores.items() if score is None]
             faults = [check.detail for _, check in checks if check.outcome is Outcome.GRADER_FAULT]
             why = [", ".join(unscored)] if standing.status is Status.NEEDS_MARKING else faults[:1]
@@ -96,7 +98,7 @@ def needing_a_person(snapshot: Snapshot) -> dict[str, list[tuple[str, str]]]:
         ]
         if limits:
             found["Limits hit"].append((standing.student, "; ".join(dict.fromkeys(limits))))
-    for stats in question_stats(snapshot):
+    for stats in questions:
         for title, rate in stats.pass_rates.items():
             if rate <= _SUSPECT_PASS_RATE and stats.scored >= _SUSPECT_CLASS_SIZE:
                 remark = f"{title} ({rate:.0%} pass)"

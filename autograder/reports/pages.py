@@ -70,6 +70,7 @@ def report_page(book: Gradebook, snapshot: Snapshot, pairs: Sequence[Pair]) -> b
             for own, shared in marked
         ]
 
+    questions = overview.question_stats(snapshot)
     page = (
         templates()
         .get_template("report.html")
@@ -77,9 +78,9 @@ def report_page(book: Gradebook, snapshot: Snapshot, pairs: Sequence[Pair]) -> b
             outline=snapshot.outline,
             standings=snapshot.standings,
             histogram=overview.histogram(snapshot.standings),
-            questions=overview.question_stats(snapshot),
+            questions=questions,
             groups=overview.failure_groups(snapshot),
-            attention=overview.needing_a_person(snapshot),
+            attention=overview.needing_a_person(snapshot, questions),
             pairs=pairs,
             listings=[side_by_side(pair) for pair in pairs[:PAIRS_WITH_CODE]],
         )

@@ -55,7 +55,7 @@ def summary(
 def _attention(snapshot: Snapshot) -> list[str]:
     students = defaultdict(list)
     for standing in snapshot.standings:
-        if not standing.is_final:
+        if standing.needs_a_person:
             remark = "" if standing.status is Status.MISSING else clip(standing.remark, 200)
             students[standing.status, remark].append(standing.student)
     return [

@@ -50,6 +50,8 @@ def create_app(desk: Desk, token: str) -> Flask:
     app.jinja_env.globals.update(kinds=decisions)
     install_guard(app, token)
     app.register_blueprint(pages)
+    for name in app.jinja_env.list_templates():  # Compiled now, so that no first visit is slow.
+        app.jinja_env.get_template(name)
     return app
 
 
@@ -79,7 +81,11 @@ def student() -> str:
         cells: list[Cell] = read_notebook(work.name, work.notebook).cells
     except Unreadable:
         cells = []
-    history = [d for d in desk.snapshot.decisions.history if d.subject == standing.sender.student]
+    history = [
+        d
+        for d in desk.snapshot.decisions.history
+        if d.subject in (standing.student, standing.sender.student)
+    ]
     return _render("student.html", standing=standing, cells=cells, file=work.name, history=history)
 
 

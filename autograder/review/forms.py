@@ -7,6 +7,7 @@ from werkzeug.datastructures import MultiDict
 
 from autograder.gradebook.decisions import (
     AnyChoice,
+    BelongsTo,
     Extension,
     GroupComment,
     HandIn,
@@ -14,9 +15,11 @@ from autograder.gradebook.decisions import (
     Override,
     Reviewed,
     RubricPoints,
+    SetAside,
 )
 from autograder.gradebook.snapshot import Snapshot
 from autograder.gradebook.standings import rubric
+from autograder.text import points
 
 Form = MultiDict[str, str]
 
@@ -27,7 +30,8 @@ class BadForm(Exception):
 
 def read_choice(form: Form, snapshot: Snapshot) -> AnyChoice | None:
     kind, subject, question = form["kind"], form["subject"], form["question"]
-    if question and question not in {q.id for q in snapshot.outline.questions}:
+    worth = {q.id: q.points for q in snapshot.outline.questions}
+    if question and question not in worth:
         raise BadForm(f"There is no question {question}.")
     if "withdraw" in form:
         return None
@@ -37,7 +41,8 @@ def read_choice(form: Form, snapshot: Snapshot) -> AnyChoice | None:
             return RubricPoints(_number(form, "points"))
         case "GroupComment":
             return GroupComment(comment) if (comment := form["comment"].strip()) else None
-    standing = snapshot.by_subject.get(subject)
+    personal = kind in ("Override", "Reviewed")
+    standing = (snapshot.by_student if personal else snapshot.by_subject).get(subject)
     if standing is None:
         raise BadForm(f"There is no student {subject}.")
     if form["digest"] != standing.digest:
@@ -52,13 +57,20 @@ def read_choice(form: Form, snapshot: Snapshot) -> AnyChoice | None:
                 tuple(items), extra, form["comment"].strip(), answer.answer if answer else ""
             )
         case "Override":
-            if (score := _number(form, "score")) < 0:
-                raise BadForm("A score cannot be negative.")
+            most = worth.get(question, standing.possible)
+            if not 0 <= (score := _number(form, "score")) <= most:
+                raise BadForm(f"The score must be between 0 and {points(most)}.")
             return Override(score, _text(form, "reason", "Give a reason."), standing.digest)
         case "Extension":
             return Extension(_time(form, "until"), _text(form, "reason", "Give a reason."))
         case "HandIn":
-            return HandIn(_time(form, "time"))
+            return HandIn(_time(form, "time"), standing.digest)
+        case "SetAside":
+            return SetAside(standing.digest)
+        case "BelongsTo":
+            if not (snapshot.roster and snapshot.roster.with_id(form["person"])):
+                raise BadForm("Choose someone on the roster.")
+            return BelongsTo(form["person"])
         case "Reviewed":
             earlier = snapshot.decisions.get(Reviewed, subject)
             kept = earlier.flags if earlier and earlier.digest == standing.digest else ()

@@ -1,6 +1,7 @@
 """Serves the review application on loopback."""
 
 import contextlib
+import gc
 import logging
 import secrets
 import signal
@@ -26,5 +27,6 @@ def serve(results: Path, port: int, announce: Callable[[str], None]) -> None:
         )
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        gc.freeze()  # The whole class is in memory, and a collection would walk through it.
         announce(f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}")
         server.run()
