@@ -69,12 +69,13 @@ def grade(
 ) -> Run:
     """Grade what has changed since the last run into `out`, and write the results there."""
     loaded = load_assignment(assignment)
-    one = isinstance(submissions, str | os.PathLike)
-    paths = [Path(path) for path in ([submissions] if one else submissions)]  # type: ignore[arg-type, union-attr]
+    if isinstance(submissions, str | os.PathLike):
+        submissions = [submissions]
+    paths = [Path(path) for path in submissions]
     folder = Path(out or Path("results", loaded.outline.name.replace("/", "-")))
     class_list = Path(roster).read_bytes() if roster else None
     if class_list is not None:
-        Roster(str(roster), class_list)
+        Roster(str(roster), class_list)  # Refused now, if it is to be, and not after the grading.
 
     with contextlib.ExitStack() as stack:
         download = read_download(paths, loaded.outline.name, folder, stack)
@@ -87,7 +88,7 @@ def grade(
             sandbox=sandbox,
             python=python,
             notebooks=list(_sample_code(download.submissions)),
-            secret=[*paths, folder, *([Path(roster)] if roster else [])],
+            secret=[*_few_covering(paths), folder, *([Path(roster)] if roster else [])],
         )
         digests = {s.sender.student: _digest(s, download.notices) for s in download.submissions}
         settled = book.settled(current := fingerprint(setup))
@@ -142,6 +143,13 @@ def _drop_superseded(download: Download, book: Gradebook) -> None:
     if older:
         download.submissions = [s for s in download.submissions if s.sender.student not in older]
         download.notices.append(f"A later attempt is already graded for: {listing(sorted(older))}.")
+
+
+def _few_covering(paths: list[Path]) -> set[Path]:
+    """A shell pattern can name thousands of files, more than one argument can pass on."""
+    return (
+        set(paths) if len(paths) < 100 else {Path(os.path.commonpath([*map(Path.resolve, paths)]))}
+    )
 
 
 def _sample_code(submissions: Sequence[Submission]) -> Iterator[str]:

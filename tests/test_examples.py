@@ -1,8 +1,11 @@
-"""The sample class, graded as the README and the reference say."""
+"""What a user sees in the terminal, held against the README and the reference."""
 
+import os
 import re
+import termios
 
-from tests.support import COMMAND, ROOT
+from tests.slow_class import slow_class
+from tests.support import COMMAND, ROOT, write
 
 
 def test_the_readme_command_prints_what_the_readme_shows(course):
@@ -16,3 +19,11 @@ def test_the_readme_command_prints_what_the_readme_shows(course):
     example = re.findall(r"```python\n(.*?)```", (ROOT / "docs/reference.md").read_text(), re.S)[-1]
     printed = course.run("-c", example, command=COMMAND[:1]).stdout
     assert "sample-01-all-right {'ridge': 5.0, 'lasso': 6.0" in printed
+
+
+def test_a_terminal_gets_a_progress_bar_with_the_time_left(course):
+    write(course.folder / "class", slow_class(6))
+    screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    course.run("grade", "hw", "class", capture_output=False, stderr=terminal)
+    assert re.search(r"Grading .* [1-6]/6, \d\d:\d\d left", os.read(screen, 1 << 16).decode())

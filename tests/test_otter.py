@@ -177,3 +177,20 @@ def test_a_hidden_case_continues_the_notebooks_random_numbers(tmp_path):
     draws = ">>> random.random(), float(np.random.rand())\n(0.6394267984578837, 0.3745401188473625)"
     data = bundle({"q1": ok_test("q1", [case(draws)])}, seed=42)
     assert grade_with(tmp_path, data, {"a.ipynb": notebook("pass")})["a"].total == 1
+
+
+def test_tests_see_what_they_would_in_jupyter(tmp_path):
+    shares_state = """
+from otter.test_files import test_case
+from staff_helper import ONE
+OK_FORMAT, name, seen = False, "q2", []
+@test_case()
+def test_first(): seen.append(ONE)
+@test_case()
+def test_second(): assert seen == [1]
+"""
+    printing = [case(">>> display(1)"), case(">>> pd.get_option('display.max_columns')\n20")]
+    data = bundle(
+        {"q1": ok_test("q1", printing), "q2": shares_state}, {"staff_helper.py": "ONE = 1"}
+    )
+    assert grade_with(tmp_path, data, {"a.ipynb": notebook("import pandas as pd")})["a"].total == 2

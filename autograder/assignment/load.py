@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from autograder.assignment import otter_bundle
 from autograder.assignment.master import Master, read_master
 from autograder.assignment.model import Assignment, Outline
+from autograder.assignment.otter_test_files import load_tests
 from autograder.assignment.settings import locate, read_settings
 from autograder.assignment.sources import SETTINGS_FILE, read_sources
 from autograder.assignment.variants import read_variants
@@ -87,7 +88,7 @@ def _from_bundle(
     bundle: otter_bundle.Bundle, path: Path, settings_file: Path, master: Master | None
 ) -> Assignment:
     rules = otter_bundle.rules(bundle, path)
-    tests, questions = otter_bundle.load_tests(bundle, path)
+    tests, questions = load_tests(bundle, path)
     settings = read_settings(settings_file)
     settings = replace(settings, packages=settings.packages or otter_bundle.packages(bundle))
     name = str(bundle.config.get("assignment_name") or "")

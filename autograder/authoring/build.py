@@ -10,6 +10,7 @@ from autograder.assignment.model import Assignment
 from autograder.assignment.otter_bundle import run_otter_assign
 from autograder.authoring.leaks import find_leaks
 from autograder.errors import AutograderError
+from autograder.folders import write_files
 
 HANDOUTS = Path("assignments")
 
@@ -63,7 +64,5 @@ def build(assignment: Assignment) -> bool:
     if _read_folder(folder) == handout:
         return False
     shutil.rmtree(folder, ignore_errors=True)
-    for name, data in handout.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
+    write_files(folder, handout)
     return True

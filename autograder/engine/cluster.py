@@ -12,6 +12,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
@@ -23,6 +24,7 @@ from autograder.engine.fingerprint import framework_digest
 from autograder.engine.pool import as_they_finish, run_twice_at_most
 from autograder.engine.worker import Job, Setup, Worker, WorkerFailed
 from autograder.errors import AutograderError
+from autograder.folders import write_files
 
 try:
     import distributed
@@ -31,6 +33,7 @@ except ImportError:
 
 K = TypeVar("K")
 T = TypeVar("T")
+_OTHER_VERSION = "it runs another version of autograder"
 _CONNECT_SECONDS, _WORKER_WAIT_SECONDS = 10, 600
 
 
@@ -48,9 +51,7 @@ class _Station(distributed.WorkerPlugin):
         self._workers: dict[int, Worker] = {}
         self.refusal = self._compare()
         home, assignment = Path(self._folder.name).resolve(), self._setup.assignment
-        for name, data in assignment.sources.items():
-            (home / name).parent.mkdir(parents=True, exist_ok=True)
-            (home / name).write_bytes(data)
+        write_files(home, assignment.sources)
         secret = (str(Path(worker.local_directory).resolve()),)
         self._setup = replace(
             self._setup,
@@ -60,7 +61,7 @@ class _Station(distributed.WorkerPlugin):
 
     def _compare(self) -> str:
         if framework_digest() != self._digest:
-            return "it runs another version of autograder"
+            return _OTHER_VERSION
         if sys.version_info[:2] != self._python:
             return f"it runs Python {sys.version.split()[0]}"
         here = Environment.of(sys.executable)
@@ -128,12 +129,18 @@ class ClusterPool:
             self._client.wait_for_workers(1, timeout=_WORKER_WAIT_SECONDS)
         except TimeoutError:
             raise AutograderError(f"No worker joined {self._address} in ten minutes.") from None
-        # A lambda crosses by value, so even a worker without this package can run it.
-        found = self._client.run(
-            lambda dask_worker: (dask_worker.name, bool(find_spec("autograder")))
+        # A lambda crosses by value, so it runs with any version of this package, or none.
+        digests = self._client.run(
+            lambda dask_worker: (
+                dask_worker.name,
+                find_spec("autograder")
+                and import_module("autograder.engine.fingerprint").framework_digest(),
+            )
         )
-        if lacking := [str(name) for name, installed in found.values() if not installed]:
-            raise AutograderError(f"Worker {', '.join(lacking)} is refused: it lacks autograder.")
+        for name, digest in digests.values():
+            if digest != framework_digest():
+                reason = _OTHER_VERSION if digest else "it lacks autograder"
+                raise AutograderError(f"Worker {name} is refused: {reason}.")
         self._client.register_plugin(_Station(self._setup, self._name))
         if refusals := sorted(filter(None, self._client.run(_refusal, self._name).values())):
             raise AutograderError(" ".join(refusals))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from autograder.assignment.environment import choose_environment
+from autograder.assignment.load import SOLUTIONS
 from autograder.assignment.model import Assignment
 from autograder.engine.worker import Setup
 from autograder.session.launcher import Containment
@@ -30,6 +31,7 @@ def prepare(
     home = assignment.path.parent
     hidden = {assignment.path, *(home / name.partition("/")[0] for name in assignment.sources)}
     hidden |= {folder / ".git" for folder in assignment.path.parents} | set(secret)
+    hidden |= {home} if home.name == SOLUTIONS.name else set()
     paths = tuple(sorted(os.path.abspath(path) for path in hidden if path.exists()))
     containment = Containment(environment.python, sandbox, paths, spare_users)
     return Setup(assignment, containment, sorted(preload), environment.versions)

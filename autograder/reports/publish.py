@@ -40,6 +40,17 @@ def publish_scores(book: Gradebook, now: Snapshot, before: Snapshot | None = Non
         book.set_fact("pages", json.encode(list(names.values())))
 
 
+def _similar(book: Gradebook) -> list[Pair]:
+    shingles, seen = book.shingles(), set()
+    for sender in book.senders():
+        # Gradescope lists a group's one submission under each member, at the same instant.
+        work = sender.time, shingles.get(sender.student)
+        if sender.lms == "gradescope" and work in seen:
+            shingles.pop(sender.student, None)
+        seen.add(work)
+    return similar_pairs(shingles)
+
+
 def current_report(book: Gradebook, snapshot: Snapshot) -> bytes:
     return report_page(book, snapshot, json.decode(book.fact("pairs") or "[]", type=list[Pair]))
 
@@ -48,7 +59,7 @@ def publish(book: Gradebook, *, compare: bool = False) -> Snapshot:
     # Under the write lock, so that a run and a marker cannot replace newer files with older ones.
     with book.transaction():
         if compare:
-            book.set_fact("pairs", json.encode(similar_pairs(book.shingles())))
+            book.set_fact("pairs", json.encode(_similar(book)))
         snapshot = Snapshot.of(book)
         publish_scores(book, snapshot)
         replace_file(book.folder / "report.html", current_report(book, snapshot))

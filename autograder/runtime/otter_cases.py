@@ -2,6 +2,7 @@
 
 import __future__
 
+import functools
 import inspect
 import sys
 import traceback
@@ -33,11 +34,18 @@ def run_examples(sources: list[str], names: dict[str, Any]) -> list[tuple[str, s
     return results
 
 
+@functools.cache
+def _cases(source: str) -> list[OtterCase]:
+    module: dict[str, Any] = {}
+    exec(compile(source, "<test>", "exec", dont_inherit=True), module)
+    return [value for value in module.values() if isinstance(value, OtterCase)]
+
+
 def run_function(source: str, position: int, names: dict[str, Any]) -> None:
     """Call one case of an exception-format test file, filling its parameters by name."""
-    module: dict[str, Any] = {}
+    if position == 0:
+        _cases.cache_clear()  # A file's cases share its globals, but only within one check.
     with student_code():
-        exec(compile(source, "<test>", "exec", dont_inherit=True), module)
-        case = [value for value in module.values() if isinstance(value, OtterCase)][position]
+        case = _cases(source)[position]
         parameters = inspect.signature(case.function).parameters
         case.function(**{name: names if name == "env" else names.get(name) for name in parameters})

@@ -44,7 +44,10 @@ class Server:
         os.chdir(scratch)
         os.environ.update(HOME=str(scratch), TMPDIR=str(scratch))
         tempfile.tempdir = str(scratch)
-        sys.path.append(str(scratch))
+        # As in Jupyter: the student's modules come after Python's own, and before any package.
+        packages = [n for n, entry in enumerate(sys.path) if entry.endswith("-packages")]
+        first = min(packages, default=len(sys.path))
+        sys.path[first:first] = ["", str(scratch)]
         sys.dont_write_bytecode = True
         interpreter.prepare()
         self.serve()

@@ -53,6 +53,9 @@ def _refuse_install(line: str) -> NoReturn:
 
 
 class Shell(InteractiveShell):
+    kernel = None
+    """pandas looks for this attribute, and without it prints tables as for a terminal."""
+
     @classmethod
     def create(cls) -> "Shell":
         shell = cls.instance(config=Config(HistoryManager={"enabled": False}))
@@ -60,6 +63,8 @@ class Shell(InteractiveShell):
             shell.magics_manager.register_function(_refuse_install, magic_name=name)
         for name in ("matplotlib", "gui", "debug", "pdb", "autoreload", "aimport"):
             shell.magics_manager.register_function(ignore, magic_name=name)
+        # In Jupyter, what is displayed is not printed.
+        vars(shell.display_pub).update(publish=ignore, clear_output=ignore)
         shell.builtin_trap.activate()
         return shell
 

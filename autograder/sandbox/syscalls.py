@@ -17,7 +17,7 @@ from pyseccomp import EQ, MASKED_EQ, Arg
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 preadv pwritev lseek close dup dup2 dup3 pipe pipe2
-    sendfile copy_file_range fsync fdatasync ftruncate flock fadvise64 umask
+    sendfile copy_file_range fsync fdatasync ftruncate flock fadvise64 umask creat
     stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 getdents64
     readlink readlinkat getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat
     renameat2 link linkat symlink symlinkat

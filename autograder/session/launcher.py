@@ -19,6 +19,7 @@ from typing import Any
 import platformdirs
 
 from autograder.errors import AutograderError
+from autograder.folders import write_files
 from autograder.limits import Limits
 from autograder.session.process import Exit, Process
 
@@ -86,8 +87,7 @@ class Launcher:
         for name, data in files.items():
             # A student's file may stand where the assignment has a folder, or the reverse.
             with contextlib.suppress(FileExistsError, IsADirectoryError, NotADirectoryError):
-                (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-                (scratch / name).write_bytes(data)
+                write_files(scratch, {name: data})
         if not self._containment.sandbox:
             from autograder.session.unconfined import UnconfinedProcess
 

@@ -101,7 +101,7 @@ class Session:
 
     def renew(self) -> None:
         """Forget the time used so far, for a session that outlives one submission."""
-        self.total.used = 0
+        self.total.used, self.total.interrupted_at = 0, None
         self._overruns.clear()
         if self._objects_seen > _MAX_OBJECTS:  # Neither side ever lets go of one.
             self.close()
