@@ -1,7 +1,9 @@
 """The command line. Each command parses, calls and prints, and imports only what it uses."""
 
+import signal
 import sqlite3
 import sys
+import threading
 from pathlib import Path
 from textwrap import indent
 from typing import Any
@@ -19,8 +21,17 @@ _no_sandbox = click.option(
 )
 
 
+def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that lands in a finaliser, and the run would go on."""
+    if lost.exc_type is KeyboardInterrupt:
+        threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(lost)
+
+
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        sys.unraisablehook = _repeat_lost_interrupt
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
