@@ -44,6 +44,7 @@ _IOCTLS = ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
 _FCNTLS = "F_DUPFD F_DUPFD_CLOEXEC F_GETFD F_SETFD F_GETFL F_SETFL F_GETLK F_SETLK F_SETLKW"
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
 _CLONE_FILES, _CLONE_PARENT, _CLONE_THREAD, _CLONE_NEW_ANYTHING = 0x400, 0x8000, 0x10000, 0x7E020000
+_CLOSE_RANGE, _CLOSE_RANGE_UNSHARE = 436, 2  # By number: older libseccomp lacks the name.
 _SET_MODE_FILTER = 1
 
 libc = ctypes.CDLL(None, use_errno=True)
@@ -78,7 +79,7 @@ def allow_list(*, unix_sockets: bool) -> CompiledFilter:
     """`unix_sockets` says that Landlock keeps connections inside the sandbox."""
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
 
-    def allow(name: str, *conditions: Arg) -> None:
+    def allow(name: str | int, *conditions: Arg) -> None:
         rules.add_rule(seccomp.ALLOW, name, *conditions)
 
     for name in _ALLOWED.split():
@@ -94,6 +95,7 @@ def allow_list(*, unix_sockets: bool) -> CompiledFilter:
     for option in (_PR_SET_NAME, _PR_GET_NAME):
         allow("prctl", Arg(0, EQ, option))
     allow("prlimit64", Arg(0, EQ, 0))
+    allow(_CLOSE_RANGE, Arg(2, MASKED_EQ, _CLOSE_RANGE_UNSHARE, 0))  # posix_spawn needs it.
 
     # Before its third version, Landlock lets a read-only open truncate a file.
     for name, flags in (("open", 1), ("openat", 2)):
