@@ -21,6 +21,7 @@ from autograder.limits import Limits
 from autograder.runtime import stand_ins
 from autograder.runtime.server import Server
 from autograder.runtime.shell import Shell
+from autograder.sandbox.usage import Usage
 
 _TICK = 0.05
 
@@ -146,27 +147,21 @@ class Warden:
             os._exit(1)
 
     def _survey(self, tree: _Tree) -> None:
-        from autograder.sandbox import usage
-
         if os.waitid(os.P_PID, tree.leader, os.WEXITED | os.WNOHANG | os.WNOWAIT):
             _kill(tree)  # What it left behind may be holding the channel open.
             return
-        cpu, busy = usage.activity(tree.leader)
-        if busy or cpu != tree.cpu_seen or usage.count_tasks(tree.leader) > 1:
-            tree.cpu_seen = cpu
-            self._measure(tree)
+        usage = Usage(tree.leader)
+        if usage.busy or usage.cpu_seconds != tree.cpu_seen or usage.tasks > 1:
+            tree.cpu_seen = usage.cpu_seconds
+            self._measure(tree, usage)
 
-    def _measure(self, tree: _Tree) -> None:
-        from autograder.sandbox import usage
-
+    def _measure(self, tree: _Tree, usage: Usage | None = None) -> None:
+        usage = usage or Usage(tree.leader)
         tree.measured += 1
         disk_limit = self._limits.disk_mb << 20
-        if usage.exceeds_memory(tree.leader, self._limits.memory_mb << 20):
+        if usage.exceeds_memory(self._limits.memory_mb << 20):
             tree.exceeded = "memory"
-        elif (
-            usage.disk(tree.leader, tree.scratch, disk_limit, thorough=tree.measured % 8 == 0)
-            > disk_limit
-        ):
+        elif usage.disk(tree.scratch, disk_limit, thorough=tree.measured % 8 == 0) > disk_limit:
             tree.exceeded = "disk"
         if tree.exceeded:
             _kill(tree)

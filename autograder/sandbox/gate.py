@@ -16,7 +16,7 @@ from collections.abc import Callable
 import pyseccomp as seccomp
 
 from autograder.sandbox.syscalls import CompiledFilter
-from autograder.sandbox.usage import count_tasks
+from autograder.sandbox.usage import Usage
 
 NEW_LISTENER = 1 << 3
 _FORKS = ("clone", "fork", "vfork")
@@ -47,7 +47,7 @@ def decide(listener: int, leader: int, max_tasks: int, measure: Callable[[], Non
                 measure()
             error = _refuse_signal(ctypes.c_int32(target).value, leader)
         else:
-            error = errno.EAGAIN if count_tasks(leader) >= max_tasks else 0
+            error = errno.EAGAIN if Usage(leader).tasks >= max_tasks else 0
         fcntl.ioctl(listener, _SEND, _ANSWER.pack(id, 0, -error, 0 if error else _CONTINUE))
 
 

@@ -7,12 +7,18 @@ import contextlib
 import os
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 MAX_FILES = 20_000
 _UNMEASURABLE = 1 << 62
 _SOCKET_BUFFER = 256 << 10
 _TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
+_CPU_TICKS, _THREADS = slice(11, 15), 17  # Fields of /proc/PID/stat, counted from after the name.
+_DELETED = " (deleted)"
+_RESIDENT = re.compile(r"\n(?:RssAnon|RssShmem|VmSwap):\s+(\d+)")
+_PAGE_TABLES = re.compile(r"\nVmPTE:\s+(\d+)")
+_SHARED_OUT = re.compile(r"\n(?:Pss_Anon|Pss_Shmem|SwapPss):\s+(\d+)")
 
 
 def _read(path: str) -> str:
@@ -30,84 +36,82 @@ def _list(path: str) -> list[str]:
         return []
 
 
-def _processes(leader: int) -> Iterator[list[str]]:
-    """Yield the /proc folders of each process's threads."""
-    pending = [str(leader)]
-    while pending:
-        pid = pending.pop()
-        if threads := [f"/proc/{pid}/task/{tid}" for tid in _list(f"/proc/{pid}/task")]:
-            yield threads
-            pending += [child for t in threads for child in _read(f"{t}/children").split()]
-
-
 def _stat(folder: str) -> list[str]:
     return _read(f"{folder}/stat").rpartition(")")[2].split()
 
 
-def count_tasks(leader: int) -> int:
-    return sum(map(len, _processes(leader)))
+class Usage:
+    """One look at a tree. The walk is made once, and the dearer figures are read on demand."""
 
+    def __init__(self, leader: int) -> None:
+        self.cpu_seconds, self.tasks = 0.0, 0
+        self.busy = False
+        """Some thread is running, or waiting to."""
+        self._processes: list[str] = []
+        pending = [str(leader)]
+        while pending:
+            pending += self._visit(pending.pop())
 
-def activity(leader: int) -> tuple[float, bool]:
-    """Return the tree's CPU seconds, and whether any thread is running or waiting to."""
-    ticks, busy = 0, False
-    for threads in _processes(leader):
-        ticks += sum(map(int, _stat(threads[0].partition("/task/")[0])[11:15]))
-        busy = busy or any(_stat(thread)[:1] in (["R"], ["D"]) for thread in threads)
-    return ticks / _TICKS_PER_SECOND, busy
+    def _visit(self, pid: str) -> list[str]:
+        """Count one process in, and return its children."""
+        if not (stat := _stat(f"/proc/{pid}")):
+            return []
+        alone = stat[_THREADS] == "1"
+        ids = [pid] if alone else _list(f"/proc/{pid}/task")
+        threads = [f"/proc/{pid}/task/{id}" for id in ids]
+        self.cpu_seconds += sum(map(int, stat[_CPU_TICKS])) / _TICKS_PER_SECOND
+        self.tasks += len(threads)
+        stats = [stat] if alone else map(_stat, threads)
+        self.busy = self.busy or any(fields[:1] in (["R"], ["D"]) for fields in stats)
+        # The last thread, because a main thread that has exited shows no memory and no files.
+        self._processes += threads[-1:]
+        return [child for thread in threads for child in _read(f"{thread}/children").split()]
 
+    @cached_property
+    def _open_files(self) -> list[tuple[str, str]]:
+        """Each descriptor's link in /proc, and what that names."""
+        links = []
+        for process in self._processes:
+            with contextlib.suppress(PermissionError):  # Seen while a process exits.
+                for fd in _list(f"{process}/fd"):
+                    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                        links.append((f"{process}/fd/{fd}", os.readlink(f"{process}/fd/{fd}")))
+        return links
 
-def _bytes(text: str, *fields: str) -> int:
-    return 1024 * sum(map(int, re.findall(rf"^(?:{'|'.join(fields)}):\s+(\d+)", text, re.M)))
+    def _texts(self, file: str) -> Iterator[str]:
+        for process in self._processes:
+            with contextlib.suppress(PermissionError):
+                yield _read(f"{process}/{file}")
 
+    def exceeds_memory(self, limit: int) -> bool:
+        """Pages that forks share count once. That is slow to find, so an upper bound goes first."""
+        status = "".join(self._texts("status"))
+        sockets = sum(name.startswith("socket:") for _, name in self._open_files)
+        limit -= _bytes(_PAGE_TABLES, status) + sockets * _SOCKET_BUFFER
+        if _bytes(_RESIDENT, status) <= limit:
+            return False
+        return _bytes(_SHARED_OUT, "".join(self._texts("smaps_rollup"))) > limit
 
-def _open_files(thread: str) -> Iterator[tuple[str, os.stat_result]]:
-    for fd in _list(f"{thread}/fd"):
-        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-            yield os.readlink(f"{thread}/fd/{fd}"), os.stat(f"{thread}/fd/{fd}")
+    def disk(self, scratch: Path, largest_file: int, *, thorough: bool) -> int:
+        """Return the bytes that the tree holds on disk, deleted files included.
 
-
-def _live_threads(leader: int) -> list[str]:
-    # The last thread, because a main thread that has exited shows no memory and no files.
-    return [threads[-1] for threads in _processes(leader)]
-
-
-def exceeds_memory(leader: int, limit: int) -> bool:
-    """Pages that forks share count once. That is slow to work out, so an upper bound goes first."""
-    threads = _live_threads(leader)
-    resident = kernel = 0
-    for thread in threads:
-        with contextlib.suppress(PermissionError):  # Seen while a process exits.
-            status = _read(f"{thread}/status")
-            resident += _bytes(status, "RssAnon", "RssShmem", "VmSwap")
-            sockets = sum(name.startswith("socket:") for name, _ in _open_files(thread))
-            kernel += _bytes(status, "VmPTE") + sockets * _SOCKET_BUFFER
-    if resident + kernel <= limit:
-        return False
-    shared_out = 0
-    for thread in threads:
-        with contextlib.suppress(PermissionError):
-            shared_out += _bytes(
-                _read(f"{thread}/smaps_rollup"), "Pss_Anon", "Pss_Shmem", "SwapPss"
-            )
-    return shared_out + kernel > limit
-
-
-def disk(leader: int, scratch: Path, largest_file: int, *, thorough: bool) -> int:
-    """Return the bytes that the tree holds on disk, deleted files included.
-
-    A file that is deleted and closed, but still mapped, is slow to find, and needs `thorough`.
-    """
-    deleted: dict[int, int] = {}
-    for thread in _live_threads(leader):
-        with contextlib.suppress(PermissionError):
-            mapped = rf"(\d+) +{re.escape(str(scratch))}/.* \(deleted\)$"
-            for inode in re.findall(mapped, _read(f"{thread}/maps") if thorough else "", re.M):
-                deleted.setdefault(int(inode), largest_file // 2)  # Its size cannot be read.
-            for name, info in _open_files(thread):
-                if name.endswith(" (deleted)"):
+        A file that is deleted and closed, but still mapped, is slow to find, and needs `thorough`.
+        """
+        deleted: dict[int, int] = {}
+        for maps in self._texts("maps") if thorough else ():
+            for line in maps.split("\n") if _DELETED in maps else ():
+                if line.endswith(_DELETED) and f" {scratch}/" in line:
+                    deleted[int(line.split()[4])] = largest_file // 2  # Its size cannot be read.
+        for link, name in self._open_files:
+            if name.endswith(_DELETED):
+                with contextlib.suppress(FileNotFoundError, ProcessLookupError, PermissionError):
+                    info = os.stat(link)
                     deleted[info.st_ino] = info.st_blocks * 512
-    return sum(deleted.values()) + _folder_size(scratch)
+        return sum(deleted.values()) + _folder_size(scratch)
+
+
+def _bytes(fields: re.Pattern[str], text: str) -> int:
+    return 1024 * sum(map(int, fields.findall(text)))
 
 
 def _folder_size(root: Path) -> int:

@@ -129,9 +129,10 @@ class _ConfinedProcess:
         self.read_fd = self.write_fd = channel
 
     def activity(self) -> tuple[float, bool]:
-        from autograder.sandbox import usage
+        from autograder.sandbox.usage import Usage
 
-        return usage.activity(self._leader)
+        usage = Usage(self._leader)
+        return usage.cpu_seconds, usage.busy
 
     def interrupt(self) -> None:
         self._signal(signal.SIGXCPU)
