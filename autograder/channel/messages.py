@@ -9,6 +9,8 @@ from autograder.channel.values import Decoder, Encoder, Handle
 
 OUT_OF_MEMORY_STATUS = 77
 """The exit status of a student's process that met a MemoryError."""
+NOTHING_INSTALLED = "NothingInstalled"
+"""The kind of error that takes the place of a `pip install`."""
 
 
 @dataclass

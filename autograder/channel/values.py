@@ -9,7 +9,7 @@ import math
 import re
 import sys
 from collections import Counter, deque, namedtuple
-from collections.abc import Callable, KeysView, ValuesView
+from collections.abc import Callable, KeysView, Sequence, ValuesView
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -23,6 +23,9 @@ _MAX_COLLISIONS = 300
 _MAX_ELEMENTS = 1 << 29
 _PLAIN_DTYPE = re.compile(r"[<>|][biufcSUMm][1-9]\d{0,6}(\[\w{1,6}\])?")
 _COLLECTIONS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
+_TAGS: dict[type, str] = {kind: tag for tag, kind in _COLLECTIONS.items()}
+_AS_THEY_ARE = {type(None), bool, float, str}
+_SCALARS = {*_AS_THEY_ARE, int}
 _LIST_LIKE = (deque, array.array, KeysView, ValuesView)
 _FROM_TEXT: dict[str, Callable[[str], Any]] = {
     "int": lambda text: int(text, 16),
@@ -47,17 +50,18 @@ class Encoder:
 
     def encode(self, value: Any, depth: int = 0) -> Any:
         kind = type(value)
-        if value is None or kind is float or kind is str or kind is bool:
+        if kind in _AS_THEY_ARE:
             return value
         if kind is int:
             return value if value.bit_length() < 64 else ["int", hex(value)]
         if depth < MAX_DEPTH and (parts := self._take_apart(value)):
-            tag, *items = parts
-            return [tag, *[self.encode(item, depth + 1) for item in items]]
+            return [p if type(p) in _AS_THEY_ARE else self.encode(p, depth + 1) for p in parts]
         handle = value if kind is Handle else self._export(value)
         return ["handle", handle.id, handle.kind]
 
     def _take_apart(self, value: Any) -> list[Any] | None:
+        if tag := _TAGS.get(type(value)):
+            return [tag, *value]
         np = sys.modules.get("numpy")
         if np and isinstance(value, np.ndarray):
             return None if _has_mask(value) else self._array(np.asarray(value))
@@ -131,19 +135,29 @@ class Decoder:
         self._resolve = resolve
 
     def decode(self, tree: Any, depth: int = 0) -> Any:
-        if type(tree) is dict or depth > MAX_DEPTH + 1:
-            raise ValueError("not a value")
-        if type(tree) is not list:
+        if type(tree) in _SCALARS:
             return tree
-        tag, *items = [self.decode(item, depth + 1) for item in tree]
+        if type(tree) is not list or depth > MAX_DEPTH:
+            raise ValueError("not a value")
+        tag, *items = [t if type(t) in _SCALARS else self.decode(t, depth + 1) for t in tree]
         if tag in _COLLECTIONS:
             return _COLLECTIONS[tag](_hashable(items) if "set" in tag else items)
-        match tag, *items:
-            case "array", str(dtype), *shape if _PLAIN_DTYPE.fullmatch(dtype):
-                import numpy as np
+        return self._array(*items) if tag == "array" else self._put_together(tag, items)
 
-                data = self._take(_size(shape) * np.dtype(dtype).itemsize)
-                return np.frombuffer(data, dtype).reshape(shape).copy()
+    def _array(self, dtype: str, *shape: Any) -> Any:
+        import numpy as np
+
+        if not _PLAIN_DTYPE.fullmatch(dtype):
+            raise ValueError("not a plain dtype")
+        data = self._take(_size(shape) * np.dtype(dtype).itemsize)
+        return np.frombuffer(data, dtype).reshape(shape).copy()
+
+    def _put_together(self, tag: Any, items: list[Any]) -> Any:
+        match tag, *items:
+            case "handle", int(id), str(kind):
+                return self._resolve(Handle(id, kind))
+            case "dict", list(keys), list(values):
+                return dict(zip(_hashable(keys), values, strict=True))
             case "objects", list(shape), list(elements):
                 import numpy as np
 
@@ -151,13 +165,9 @@ class Decoder:
                 return np.fromiter(elements, object).reshape(shape)
             case "scalar", value if getattr(type(value), "ndim", None) and value.ndim == 0:
                 return value[()]
-            case "dict", list(keys), list(values):
-                return dict(zip(_hashable(keys), values, strict=True))
             case "record", list(fields), list(values) if len(fields) <= 256:
                 # namedtuple builds code from the fields, after replacing any that is not a name.
                 return namedtuple("Record", fields, rename=True)._make(values)  # type: ignore[attr-defined]
-            case "handle", int(id), str(kind):
-                return self._resolve(Handle(id, kind))
             case "bytes", int(size):
                 return bytes(self._take(size))
             case "plain", int() | float() | str() as value:
@@ -191,10 +201,10 @@ def _hashable(keys: list[Any]) -> list[Any]:
     return keys
 
 
-def _size(shape: list[Any]) -> int:
-    if len(shape) > 32 or not all(type(n) is int and n >= 0 for n in shape):
+def _size(shape: Sequence[Any]) -> int:
+    if len(shape) > 32 or set(map(type, shape)) - {int} or min(shape, default=0) < 0:
         raise ValueError("bad shape")
-    if math.prod(n or 1 for n in shape) > _MAX_ELEMENTS:
+    if math.prod(filter(None, shape)) > _MAX_ELEMENTS:
         raise ValueError("shape too large")
     return int(math.prod(shape))
 

@@ -23,23 +23,23 @@ class OutOfTime(BaseException):
     """The grader's request to stop. Code that ignores it is killed."""
 
 
+_interruptible = False
+
+
 def _out_of_time(number: int, frame: FrameType | None) -> None:
-    raise OutOfTime
+    if _interruptible:
+        raise OutOfTime
 
 
-def _on_interrupt(handler: "signal._HANDLER") -> None:
-    if hasattr(signal, "SIGXCPU") and threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGXCPU, handler)
+def _listen_for_interrupts() -> None:
+    if hasattr(signal, "SIGXCPU"):
+        signal.signal(signal.SIGXCPU, _out_of_time)
 
 
-@contextlib.contextmanager
-def interruptible(allowed: bool = True) -> Iterator[None]:
+def allow_interrupts(allowed: bool) -> None:
     """Only student code may be interrupted: a message cut in half would end the process."""
-    _on_interrupt(_out_of_time if allowed else signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        _on_interrupt(signal.SIG_IGN if allowed else _out_of_time)
+    global _interruptible
+    _interruptible = allowed
 
 
 def _kernel_seconds() -> float:
@@ -51,11 +51,12 @@ def _kernel_seconds() -> float:
 def student_code() -> Iterator[None]:
     pid, before = os.getpid(), _kernel_seconds()
     try:
-        with interruptible():
-            yield
+        allow_interrupts(True)
+        yield
     except MemoryError:
         os._exit(OUT_OF_MEMORY_STATUS)  # Whatever filled the memory may still be reachable.
     finally:
+        allow_interrupts(False)
         if os.getpid() != pid:
             os._exit(0)  # A bare os.fork() must not go on to answer the grader.
         # Filling memory or disk is the kernel's work. This signal has the warden measure the tree
@@ -69,12 +70,13 @@ def student_code() -> Iterator[None]:
 
 
 def prepare() -> None:
-    _on_interrupt(signal.SIG_IGN)
+    _listen_for_interrupts()
     sys.setrecursionlimit(_RECURSION_LIMIT)
 
 
 def settle() -> None:
     """Undo what the cells left behind that could fail a right answer."""
+    _listen_for_interrupts()
     gc.enable()
     warnings.simplefilter("ignore")
     if np := sys.modules.get("numpy"):

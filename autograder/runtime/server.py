@@ -16,7 +16,7 @@ from autograder.channel.messages import Callback, Channel, Checkpoint, Request, 
 from autograder.channel.values import Handle
 from autograder.runtime import figures, interpreter, otter_cases, stand_ins
 from autograder.runtime.cells import CellRunner, Plan, describe
-from autograder.runtime.interpreter import interruptible, student_code
+from autograder.runtime.interpreter import allow_interrupts, student_code
 from autograder.runtime.shell import Output, Shell
 from autograder.runtime.shortcuts import ShortcutWatch
 
@@ -68,9 +68,12 @@ class Server:
         return message.value
 
     def _ask(self, question: Callback | Checkpoint) -> Any:
-        with interruptible(False):
+        allow_interrupts(False)
+        try:
             self._channel.send(question)
             return self.serve()
+        finally:
+            allow_interrupts(True)
 
     def _export(self, value: object) -> Handle:
         self._objects[id(value)] = value
