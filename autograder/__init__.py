@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from autograder.checks.assertions import assert_maximises as assert_maximises
     from autograder.checks.assertions import assert_minimises as assert_minimises
     from autograder.checks.assertions import unpack as unpack
-    from autograder.checks.subject import observe as observe
+    from autograder.checks.observations import observe as observe
     from autograder.errors import AutograderError as AutograderError
     from autograder.grading import Run as Run
     from autograder.grading import grade as grade
@@ -31,7 +31,7 @@ _EXPORTS = {
         "as_array assert_choice assert_close assert_feasible assert_maximises assert_minimises "
         "unpack"
     ),
-    "checks.subject": "observe",
+    "checks.observations": "observe",
     "errors": "AutograderError",
     "grading": "Run grade",
 }

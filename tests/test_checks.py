@@ -221,3 +221,67 @@ def test_the_wrong_exception_is_the_students_failure(tmp_path):
         "no_exception.ipynb": notebook(DOUBLE, "square = lambda x: 49"),
     }
     assert {row["total"] for row in course.grade(files).values()} == {"2"}
+
+
+RECORDS_ITS_CALLS = """
+import pytest
+
+class Recorder:
+    calls = 0
+
+    def __call__(self):
+        self.calls += 1
+
+@pytest.mark.question("twice")
+@pytest.mark.points(1)
+def test_twice(student, reference):
+    ours, theirs = Recorder(), Recorder()
+    reference.twice(ours), student.twice(theirs)
+    assert theirs.calls == ours.calls
+"""
+
+
+def test_the_reference_calls_a_callback_for_every_submission(tmp_path):
+    right = "def twice(f):\n    f()\n    f()\n    return 2"
+    course = Course(tmp_path, cells=question("twice", 1, right), checks=RECORDS_ITS_CALLS)
+    course.grade({"right.ipynb": notebook(right), "never.ipynb": notebook("twice = lambda f: 2")})
+    assert course.totals() == {"never": "0", "right": "1"}
+
+
+PARAMETERS = """
+import pytest
+
+pytestmark = [pytest.mark.question("double"), pytest.mark.points(1)]
+
+@pytest.fixture
+def tenfold(request):
+    return 10 * request.param
+
+@pytest.fixture
+def doubled(student, x):
+    return student.double(x)
+
+@pytest.mark.parametrize("tenfold, expected", [(1, 20), (2, 40)], indirect=["tenfold"])
+def test_indirect(student, tenfold, expected):
+    assert student.double(tenfold) == expected
+
+@pytest.mark.parametrize("x", [3, 4])
+def test_through_a_fixture(doubled, x):
+    assert doubled == x + x
+"""
+
+
+def test_parameters_reach_checks_directly_and_through_fixtures(tmp_path):
+    course = Course(tmp_path, cells=question("double", 2, DOUBLE), checks=PARAMETERS)
+    course.grade({"right.ipynb": RIGHT, "not_four.ipynb": doubling("return 2 * x + (x == 4)")})
+    assert course.totals() == {"not_four": "1", "right": "2"}
+
+
+def test_another_project_keeps_its_own_fixtures(course):
+    files = {
+        "conftest.py": "import pytest\n@pytest.fixture\ndef rng(): return 'mine'",
+        "test_other.py": "def test_rng(rng): assert rng == 'mine'",
+    }
+    write(course.folder, files)
+    done = course.run("test_other.py", command=[sys.executable, "-m", "pytest", "-q"])
+    assert "1 passed" in done.stdout

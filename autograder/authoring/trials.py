@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from autograder.assignment.model import Variant
 from autograder.authoring.mutants import Mutant
-from autograder.checks.bench import EXTRA_CELL
+from autograder.checks.bench import VARIANT_CELL
 from autograder.checks.examiner import Examiner
 from autograder.checks.likeness import distance
 from autograder.engine.grader import Grader
@@ -59,14 +59,14 @@ def try_variant(
     ]
     with grader.bench.open_variant(variant.cell) as session:
         found = examiner.examine(session, [question.id for question in questions])
-        notes = [note for note in session.notes if note.cell == EXTRA_CELL]
+        notes = [note for note in session.notes if note.cell == VARIANT_CELL]
     return [examiner.score(found, question) for question in questions], notes
 
 
 def try_visible_tests(cell: str, tests: list[tuple[int, str]], grader: Grader) -> list[Note]:
     """Run a question's visible tests after a right answer, and return those that raise."""
     with grader.bench.open(
-        [*grader.bench.assignment.reference, (EXTRA_CELL, cell), *tests]
+        [*grader.bench.assignment.reference, (VARIANT_CELL, cell), *tests]
     ) as session:
         session.start()
         return [note for note in session.notes if note.cell in dict(tests)]

@@ -5,14 +5,16 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from autograder.assignment.model import Assignment
-from autograder.checks.subject import Memo, Namespace, NotebookOutput, Subject
+from autograder.checks.memo import Memo
+from autograder.checks.observations import NotebookOutput
+from autograder.checks.subject import Namespace, Subject
 from autograder.errors import AuthorError
-from autograder.notebook import Notebook
+from autograder.notebook import MAX_CELLS, Notebook
 from autograder.session.launcher import Launcher
 from autograder.session.session import Script, Session
 
 Cells = Iterable[tuple[int, str]]
-EXTRA_CELL = 9999
+VARIANT_CELL = MAX_CELLS + 1
 """The number of a cell that is run after the master, to replace one of its answers."""
 
 
@@ -49,18 +51,18 @@ class Bench:
                 cells.append((cell.number, cell.source))
             if self.assignment.otter_tests and isinstance(tests := cell.otter.get("tests"), list):
                 checks = [f"__import__('otter').Notebook().check({str(t)!r})" for t in tests]
-                cells.append((cell.number + EXTRA_CELL, "\n".join(checks)))
+                # Numbered past any real cell, so that the student is not told of it.
+                cells.append((MAX_CELLS + cell.number, "\n".join(checks)))
         return self.open(cells, files)
 
     def open_variant(self, cell: str) -> Session:
-        return self.open([*self.assignment.reference, (EXTRA_CELL, cell)])
+        return self.open([*self.assignment.reference, (VARIANT_CELL, cell)])
 
     def start_reference(self) -> None:
         self.reference.session.start()
-        for note in self.reference.session.notes:
-            if "packages are not installed" not in note.text:
-                where = f"{self.assignment.master}, cell {note.cell}, line {note.line}"
-                raise AuthorError(where, f"The reference fails here. {note.text}")
+        if failures := self.reference.session.progress.failures:
+            where = f"{self.assignment.master}, cell {failures[0].cell}, line {failures[0].line}"
+            raise AuthorError(where, f"The reference fails here. {failures[0].text}")
 
     def examine(self, session: Session) -> None:
         """Make this the notebook that the `student` fixture stands for."""

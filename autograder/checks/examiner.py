@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.assignment.model import Question, Variant
-from autograder.checks.bench import EXTRA_CELL, Bench
-from autograder.checks.likeness import distance, resembles
+from autograder.checks.bench import VARIANT_CELL, Bench
+from autograder.checks.likeness import distance, leeway
 from autograder.checks.subject import Transcript
 from autograder.checks.suite import Check, Suite, last_line_in
 from autograder.checks.verdicts import Verdict, judge
@@ -24,6 +24,10 @@ class Examination:
     failures: dict[CaseId, Verdict] = field(default_factory=dict)
 
 
+Signature = dict[CaseId, tuple[Transcript, float | None]]
+"""What a declared mistake gives back in each case that it fails, and the leeway around that."""
+
+
 class Examiner:
     def __init__(self, suite: Suite, bench: Bench) -> None:
         self.bench = bench
@@ -37,7 +41,7 @@ class Examiner:
         """Draw the problems from a seed, and require the reference to pass on them."""
         self.bench.seed = seed
         self.bench.memo.filling = True
-        self._mistakes: dict[str, Examination] = {}
+        self._signatures: dict[str, Signature] = {}
         self.expected = Examination()
         self.bench.examine(self.bench.reference.session)
         for check, position, error in self._suite.run(self.bench, self._suite.checks):
@@ -112,25 +116,28 @@ class Examiner:
         for variant in self.bench.assignment.variants:
             if variant.question != question.id or variant.hint is None:
                 continue
-            theirs = self._examine_mistake(variant)
-            gaps = [
-                distance(found.transcripts[case], theirs.transcripts[case])
-                for case in theirs.failures.keys() & failed
-                if resembles(*(e.transcripts[case] for e in (found, theirs, self.expected)))
-            ]
-            share = len(gaps) / len({check for check, _ in theirs.failures.keys() | failed})
+            signature, gaps = self._signature(variant), []
+            for case in signature.keys() & failed:
+                theirs, allowed = signature[case]
+                if allowed and (gap := distance(found.transcripts[case], theirs)) <= allowed:
+                    gaps.append(gap)
+            share = len(gaps) / len({check for check, _ in signature.keys() | failed})
             if (rank := (share, -sum(gaps))) > best_rank:
                 best, best_rank = variant, rank
         return best
 
-    def _examine_mistake(self, variant: Variant) -> Examination:
-        if variant.where not in self._mistakes:
+    def _signature(self, variant: Variant) -> Signature:
+        if variant.where not in self._signatures:
             with self.bench.open_variant(variant.cell) as session:
-                self._mistakes[variant.where] = self.examine(session, [variant.question])
-                broken = any(note.cell == EXTRA_CELL for note in session.notes)
-            if broken:  # `verify` reports it. Here it must only not cost a student their grade.
-                self._mistakes[variant.where] = Examination()
-        return self._mistakes[variant.where]
+                found = self.examine(session, [variant.question])
+                # `verify` reports a broken one. Here it must only not cost a student their grade.
+                broken = any(note.cell == VARIANT_CELL for note in session.notes)
+            got, expected = found.transcripts, self.expected.transcripts
+            self._signatures[variant.where] = {
+                case: (got[case], leeway(got[case], expected[case]))
+                for case in ([] if broken else found.failures)
+            }
+        return self._signatures[variant.where]
 
 
 def _result(check: Check, verdict: Verdict) -> CheckResult:

@@ -20,14 +20,16 @@ def distance(first: Transcript, second: Transcript) -> float:
     return max(map(_gap, a, b), default=0) if len(a) == len(b) else math.inf
 
 
-def resembles(answer: Transcript, mistake: Transcript, reference: Transcript) -> bool:
-    """The answer is far closer to the mistake than the mistake is to the reference."""
+def leeway(mistake: Transcript, reference: Transcript) -> float | None:
+    """How near to a mistake an answer must come: far nearer than the reference does.
+
+    There is none where the mistake gives what the reference gives.
+    """
     # A failed case stops early, so only as much of the reference counts as the mistake got to.
     reached = Transcript(
         reference.outputs[: len(mistake.outputs)], reference.evidence[: len(mistake.evidence)]
     )
-    separation = min(distance(mistake, reached), 1)
-    return separation > 0 and distance(answer, mistake) <= _MUCH_CLOSER * separation
+    return _MUCH_CLOSER * min(distance(mistake, reached), 1) or None
 
 
 def _leaves(value: Any) -> Iterator[Any]:

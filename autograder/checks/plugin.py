@@ -7,6 +7,7 @@ import sys
 from collections import abc
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -30,6 +31,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "question(id): the question that a check belongs to")
     config.addinivalue_line("markers", "points(n): what a check earns when all its cases pass")
+    config.pluginmanager.register(_fixtures(config))
 
 
 def _is_assignment(folder: Path) -> bool:
@@ -90,39 +92,43 @@ def _open_bench(config: pytest.Config, folder: Path) -> "Bench":
     return bench
 
 
-@pytest.fixture(scope="module")
-def student(pytestconfig: pytest.Config) -> Any:
-    """The submission. Each attribute is a name that the notebook defines."""
-    return _bench(pytestconfig).student_names
+def _fixtures(config: pytest.Config) -> ModuleType:
+    """Closures, since asking for `pytestconfig` would cost each case more than they all do."""
 
+    def bench() -> "Bench":
+        if BENCH not in config.stash:
+            pytest.fail("This fixture needs a `question` marker, in an assignment's folder.", False)
+        return config.stash[BENCH]
 
-@pytest.fixture(scope="module")
-def reference(pytestconfig: pytest.Config) -> Any:
-    """The master's solutions, reached in the same way."""
-    return _bench(pytestconfig).reference_names
+    @pytest.fixture(scope="module")
+    def student() -> Any:
+        """The submission. Each attribute is a name that the notebook defines."""
+        return bench().student_names
 
+    @pytest.fixture(scope="module")
+    def reference() -> Any:
+        """The master's solutions, reached in the same way."""
+        return bench().reference_names
 
-@pytest.fixture(scope="module")
-def notebook(pytestconfig: pytest.Config) -> Any:
-    """What the submission's cells printed and drew."""
-    return _bench(pytestconfig).output
+    @pytest.fixture(scope="module")
+    def notebook() -> Any:
+        """What the submission's cells printed and drew."""
+        return bench().output
 
+    @pytest.fixture(scope="module")
+    def match_on() -> Callable[..., None]:
+        """Name the values by which answers are told apart, where raw outputs are not unique."""
+        return bench().match_on
 
-@pytest.fixture(scope="module")
-def match_on(pytestconfig: pytest.Config) -> Callable[..., None]:
-    """Name the values by which answers are told apart, where raw outputs are not unique."""
-    return _bench(pytestconfig).match_on
+    @pytest.fixture
+    def rng() -> "Generator":
+        """A generator for this case alone, drawn from the assignment's seed."""
+        from numpy.random import default_rng
 
+        return default_rng(bench().case_seed)
 
-@pytest.fixture
-def rng(pytestconfig: pytest.Config) -> "Generator":
-    """A generator for this case alone, drawn from the assignment's seed."""
-    from numpy.random import default_rng
-
-    return default_rng(_bench(pytestconfig).case_seed)
-
-
-def _bench(config: pytest.Config) -> "Bench":
-    if BENCH not in config.stash:
-        pytest.fail("This fixture needs a `question` marker, in an assignment's folder.", False)
-    return config.stash[BENCH]
+    holder = ModuleType(f"{__name__}.fixtures")
+    vars(holder).update(
+        student=student, reference=reference, notebook=notebook, match_on=match_on, rng=rng
+    )
+    return holder

@@ -1,63 +1,24 @@
 """The notebook under test, as a check sees it: `student.lasso(X, y, lam)`."""
 
-import builtins
 import copy
-import hashlib
-import pickle
-import re
 import zlib
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 from weakref import WeakValueDictionary
 
-import msgspec
-
 from autograder.assignment.settings import QuestionSettings
 from autograder.channel.messages import Raised, Returned
 from autograder.channel.values import Handle
+from autograder.checks.memo import Memo
+from autograder.checks.student_errors import student_error
 from autograder.results import Outcome
 from autograder.session.faults import Fault, Stage
 from autograder.session.remote import Remote
 from autograder.session.session import Session
-from autograder.text import clip, suggest
+from autograder.text import suggest
 
-MAX_EXCEPTION_CHARS = 160
 _WATCHED_SLOWDOWN = 2
 """Watching for calls to a forbidden module, once it is loaded, about doubles a call's time."""
-_DATA_IN_TEXT = re.compile(r"\[[^\]]*\d[^\]]*(\]+|$)|-?\d+\.\d+(e[-+]?\d+)?|(-?\d+[, ]+){3,}-?\d+")
-
-
-class StudentError(Exception):
-    """The student's code raised. It is also an instance of the built-in class that was raised."""
-
-    kind = ""
-    """The name of the exception's own class."""
-    report = ""
-
-
-@dataclass(frozen=True)
-class Axes:
-    title: str
-    xlabel: str
-    ylabel: str
-    xscale: str
-    yscale: str
-    legend: list[str]
-    lines: list[Any]
-    """An (n, 2) array of points for each line; `scatters` likewise."""
-    scatters: list[Any]
-    bars: list[tuple[float, float]]
-    """Each bar's centre and height."""
-    images: list[Any]
-
-
-@dataclass(frozen=True)
-class Observation:
-    value: Any
-    printed: str
-    figures: list[list[Axes]]
-    args: list[Any]
-    """The positional arguments as the call left them."""
 
 
 @dataclass
@@ -70,7 +31,7 @@ class Transcript:
 
 
 class Subject:
-    def __init__(self, session: Session, memo: "Memo | None" = None) -> None:
+    def __init__(self, session: Session, memo: Memo | None = None) -> None:
         self.session = session
         self.last_error: BaseException | None = None
         self._memo = memo
@@ -103,8 +64,8 @@ class Subject:
         names = reply.value if isinstance(reply, Returned) and type(reply.value) is list else []
         return [name for name in names[:2000] if type(name) is str and name[:60].isidentifier()]
 
-    def whole_notebook(self, part: str, kind: Any) -> Any:
-        return _convert(self._value("notebook", self._request("notebook", part)), kind)
+    def whole_notebook(self, part: str) -> Any:
+        return self._value("notebook", self._request("notebook", part))
 
     def act(self, label: str, action: str, operands: list[Any], kwargs: dict[str, Any]) -> Any:
         self._seed = zlib.crc32(b"next", self._seed)
@@ -153,7 +114,7 @@ class Subject:
             message = f"`{label}` calls {package}, which this question asks you not to use."
             raise Forbidden(Outcome.FAILED, message, Stage.NOT_DEFINED)
         if isinstance(reply, Raised) and "NotImplementedError" not in reply.kinds:
-            self._fail(_student_error(label, reply))
+            self._fail(student_error(label, reply))
         if isinstance(reply, Raised) or _is_placeholder(reply.value):
             self._fail(Fault(Outcome.NOT_ANSWERED, f"`{label}` is still a stub.", Stage.STUB))
         if isinstance(reply.value, Remote) and names_result:
@@ -163,24 +124,6 @@ class Subject:
 
 class Forbidden(Fault):
     """Costs the whole question, whichever check came across it."""
-
-
-class Memo:
-    """The reference's answers, computed once. It fills only while the reference is examined."""
-
-    def __init__(self) -> None:
-        self.values: dict[bytes | None, Any] = {}
-        self.filling = True
-
-    def key(self, *call: Any) -> bytes | None:
-        try:
-            return hashlib.blake2b(pickle.dumps(call)).digest()
-        except (pickle.PicklingError, TypeError, AttributeError):  # Holds an object or a callback.
-            return None
-
-    def keep(self, key: bytes, value: Any) -> None:
-        if self.filling and self.key(value):
-            self.values[key] = copy.deepcopy(value)
 
 
 class Namespace:
@@ -195,53 +138,5 @@ class Namespace:
         return self.__subject.get(name)
 
 
-class NotebookOutput:
-    """The `notebook` fixture: what the student's cells showed when they ran."""
-
-    def __init__(self, subject: Subject) -> None:
-        self._subject = subject
-
-    @property
-    def printed(self) -> str:
-        return str(self._subject.whole_notebook("printed", str))
-
-    @property
-    def figures(self) -> list[list[Axes]]:
-        return list(self._subject.whole_notebook("figures", list[list[Axes]]))
-
-
-def observe(function: Any, /, *args: Any, **kwargs: Any) -> Observation:
-    """Call a student's function, and also return what it printed, drew and did to its arguments."""
-    if not isinstance(function, Remote):
-        raise Fault(Outcome.FAILED, "Expected a function, but found a value.", Stage.TYPE)
-    parts = function._act(function._label, "observe", [function, *args], kwargs)
-    return Observation(*_convert(parts, tuple[Any, str, list[list[Axes]], list[Any]]))
-
-
-def _convert(value: Any, kind: Any) -> Any:
-    try:
-        return msgspec.convert(value, kind)
-    except msgspec.ValidationError:
-        raise Fault(Outcome.FAILED, "The notebook's output could not be read.") from None
-
-
 def _is_placeholder(value: object) -> bool:
     return value is ... or (type(value) is tuple and any(part is ... for part in value))
-
-
-def _student_error(label: str, raised: Raised) -> StudentError:
-    # StopIteration would quietly end a loop in the check. The rest need special arguments.
-    unsafe = (StopIteration, StopAsyncIteration, UnicodeError, BaseExceptionGroup)
-    bases = [
-        kind
-        for kind in (getattr(builtins, name, None) for name in raised.kinds[:20])
-        if isinstance(kind, type) and issubclass(kind, Exception) and not issubclass(kind, unsafe)
-    ]
-    error: StudentError = type("StudentError", (StudentError, *bases[:1]), {})(raised.text)
-    error.kind = clip(raised.kinds[0] if raised.kinds else "an exception", 40)
-    where = f" in cell {raised.cell}, line {raised.line}" if raised.cell else ""
-    text = clip(
-        _DATA_IN_TEXT.sub("…", raised.text[:1000].strip().partition("\n")[0]), MAX_EXCEPTION_CHARS
-    )
-    error.report = f"`{label}` raised {error.kind}{where}" + (f": {text}" if text else ".")
-    return error

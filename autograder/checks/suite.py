@@ -38,6 +38,9 @@ class Suite:
         self._config = session.config
         self.checks = _group(session.items)
         _validate(self.checks, assignment)
+        self._parameters = {item: _plain_parameters(item) for item in session.items}
+        # No check can be skipped, so no case need be searched for those markers again.
+        self._config.pluginmanager.unregister(name="skipping")
 
     def run(self, bench: Bench, checks: Sequence[Check]) -> Iterator[tuple[Check, int, Any]]:
         """Yield each case's position and its exception or None. A failure ends its check."""
@@ -47,6 +50,7 @@ class Suite:
             for check, following in zip(checks, [*checks[1:], None], strict=False):
                 for position, item in enumerate(check.cases):
                     item._initrequest()
+                    item.funcargs.update(self._parameters[item])
                     error = _attempt(_set_up_and_call, item)
                     remaining = [] if error else check.cases[position + 1 :]
                     next_item = next(
@@ -59,6 +63,17 @@ class Suite:
         finally:
             if item:  # No fixture may outlive a submission, even if the caller stops early.
                 item.session._setupstate.teardown_exact(None)
+
+
+def _plain_parameters(item: Any) -> dict[str, object]:
+    """The values that `parametrize` passes straight in. Given them, pytest skips the fixture that
+    it would build for each."""
+    definitions = item._fixtureinfo.name2fixturedefs
+    return {
+        name: value
+        for name, value in (item.callspec.params if hasattr(item, "callspec") else {}).items()
+        if definitions[name][-1].func.__name__ == "get_direct_param_fixture_func"
+    }
 
 
 def _attempt(step: Callable[..., None], *arguments: Any) -> BaseException | None:

@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 from autograder.checks.assertions import Mismatch, kind_of
-from autograder.checks.subject import Forbidden, StudentError, Transcript
+from autograder.checks.student_errors import StudentError
+from autograder.checks.subject import Forbidden, Transcript
 from autograder.checks.suite import last_line_in
 from autograder.errors import AutograderError
 from autograder.results import Outcome

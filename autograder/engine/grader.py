@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from autograder.assignment.model import Assignment
-from autograder.checks.bench import EXTRA_CELL, Bench
+from autograder.checks.bench import Bench
 from autograder.engine.written import written_answer
-from autograder.notebook import Notebook
+from autograder.notebook import MAX_CELLS, Notebook
 from autograder.results import Note, Outcome, QuestionResult, Result, Status
 from autograder.session.faults import Fault
 from autograder.session.launcher import Launcher
@@ -46,7 +46,7 @@ class Grader:
             Status.GRADER_FAULT if faulty else Status.GRADED,
             "A check failed on this submission for a reason of its own." if faulty else "",
             questions,
-            tuple(note for note in notes if note.cell < EXTRA_CELL),
+            tuple(note for note in notes if note.cell <= MAX_CELLS),
             (*flags, *sorted(session.flags)),
         )
 

@@ -5,7 +5,6 @@ that killed it. So a fault costs only what depends on it, and a healthy notebook
 """
 
 import math
-import signal
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -16,7 +15,6 @@ import msgspec
 
 from autograder.channel.frames import ChannelClosed, ChannelError
 from autograder.channel.messages import (
-    OUT_OF_MEMORY_STATUS,
     Callback,
     Channel,
     Checkpoint,
@@ -34,11 +32,11 @@ from autograder.results import Note, Outcome
 from autograder.session.faults import Fault
 from autograder.session.launcher import Launcher
 from autograder.session.process import Exit, Process
+from autograder.session.progress import Progress
 from autograder.session.remote import Remote
 from autograder.session.stopwatch import Allowance, Stopwatch
 from autograder.text import clip
 
-MAX_NOTES = 30
 _RESTARTS_BEFORE_WARY = 10
 _MAX_RESTARTS = 20
 _MAX_OBJECTS = 2000
@@ -69,6 +67,7 @@ class Session:
         self.on_start: Callable[[], None] = lambda: None
         self.make_remote: Callable[[Handle], object] = lambda handle: handle
         self.total = Allowance(limits.total_seconds)
+        self.progress = Progress(limits)
         self.flags: set[str] = set()
         self.ceiling = math.inf
         """Lowers the limit on every call, for code that is known to be quick if it ends."""
@@ -80,15 +79,9 @@ class Session:
         self._text = "\n".join(source for _, source in script.cells)
         self._process: Process | None = None
         self._callbacks: list[Callable[..., object]] = []
-        self._skipped: dict[tuple[int, int], Note] = {}
-        self._passed_over: list[Note] = []
         self._overruns: Counter[str] = Counter()
-        """Timeouts under each account. That of the cells is the empty string."""
-        self._hung: set[str] = set()
-        """Functions that a statement which timed out could reach."""
+        """Timeouts under each account."""
         self._restarts = self._objects_seen = 0
-        self._statement: Started | None = None
-        self._allowance = self.total
 
     def __enter__(self) -> "Session":
         return self
@@ -113,8 +106,7 @@ class Session:
 
     @property
     def notes(self) -> list[Note]:
-        notes = dict.fromkeys([*self._skipped.values(), *self._passed_over])
-        return sorted(list(notes)[:MAX_NOTES], key=lambda note: (note.cell, note.line))
+        return self.progress.notes
 
     def close(self) -> Exit:
         process, self._process = self._process, None
@@ -134,10 +126,10 @@ class Session:
             except Restart:
                 continue
             except Fault as fault:
-                if self._statement is None:
+                if self.progress.statement is None:
                     raise AutograderError(f"The student's process {fault.message}") from None
                 self.close()
-                self._skip(self._statement, fault)
+                self.progress.skip_statement(fault)
                 self._restarts += 1
 
     def _run_cells(self) -> None:
@@ -147,39 +139,17 @@ class Session:
             process.read_fd, process.write_fd, self._export, self._resolve, msgspec.convert
         )
         self.generation += 1
-        self._statement, self._passed_over = None, []
+        self.progress.start_over()
         self.on_start()
         wary = self._restarts >= _RESTARTS_BEFORE_WARY
         if wary:
             self.flags.add("The notebook crashed so often that its later calls were not run.")
-        plan = vars(self._script) | {"skip": list(self._skipped), "wary": wary}
+        plan = vars(self._script) | {"skip": list(self.progress.skipped), "wary": wary}
         request = Request("run", [plan, self.on_checkpoint is not None])
-        reply = self._exchange(request, Allowance(max(60, self.limits.cell_seconds)))
+        reply = self._exchange(request, self.progress.allowance)
         if isinstance(reply, Raised):
             raise Fault(Outcome.CRASHED, "left Python unable to go on.")
-        self._finish_statement()
-
-    def _begin_statement(self, statement: Started) -> None:
-        self._finish_statement()
-        seconds = self.limits.cell_seconds
-        is_new = (statement.cell, statement.statement) > max(self._skipped, default=(0, 0))
-        if is_new and self._hung.intersection(statement.calls):
-            seconds = self.limits.after(self._overruns[""], seconds)
-        self._statement, self._allowance = statement, Allowance(seconds)
-        self._stopwatch.switch(self._allowance)
-
-    def _finish_statement(self) -> None:
-        if self._statement and self._allowance.overrun:
-            self._skip(self._statement, _timeout(self._allowance))
-
-    def _skip(self, statement: Started, fault: Fault) -> None:
-        if fault.outcome is Outcome.TIMED_OUT:
-            self._overruns[""] += 1
-            self._hung.update(statement.calls)
-        key = (statement.cell, statement.statement)
-        if key in self._skipped:  # Only a forged report repeats, and it must still add up.
-            key = (-1, len(self._skipped))
-        self._skipped[key] = _note(statement, f"This {fault.message}", fault.outcome)
+        self.progress.finish_statement()
 
     def request(
         self, operation: str, *arguments: Any, seconds: float, account: str = ""
@@ -195,7 +165,7 @@ class Session:
             self._overruns[account] += allowance.overrun
         self.slowest[account] = max(time.perf_counter() - started, self.slowest.get(account, 0))
         if allowance.overrun:
-            raise _timeout(allowance, reply if isinstance(reply, Raised) else None)
+            raise Fault.of_timeout(allowance, reply if isinstance(reply, Raised) else None)
         return reply
 
     def resume(self, seconds: float) -> Returned | Raised:
@@ -204,8 +174,6 @@ class Session:
 
     def _exchange(self, opening: Message, allowance: Allowance) -> Returned | Raised:
         running_cells = isinstance(opening, Request) and opening.operation == "run"
-        if running_cells:
-            self._allowance = allowance
         try:
             with self._stopwatch.timing(allowance):
                 self._channel.send(opening)
@@ -213,15 +181,15 @@ class Session:
                     self._handle(message, running_cells)
                 return message
         except ChannelError as error:
-            raise self._death(error, self._allowance if running_cells else allowance) from None
+            current = self.progress.allowance if running_cells else allowance
+            raise self._death(error, current) from None
 
     def _handle(self, message: Message, running_cells: bool) -> None:
         match message:
             case Started() if running_cells:
-                self._begin_statement(message)
-            case PassedOver(kind=kind, text=text) if running_cells:
-                if len(self._passed_over) < MAX_NOTES:
-                    self._passed_over.append(_note(message, f"{kind}: {text}".removesuffix(": ")))
+                self._stopwatch.switch(self.progress.begin_statement(message))
+            case PassedOver() if running_cells:
+                self.progress.pass_over(message)
             case Checkpoint(name):
                 if running_cells and self.on_checkpoint:
                     self.on_checkpoint(name)
@@ -262,30 +230,13 @@ class Session:
         if allowance.starved:
             raise AutograderError("The machine was too busy to run this submission.")
         if allowance.overrun or self.total.overrun:
-            return _timeout(allowance if allowance.overrun else self.total)
+            return Fault.of_timeout(allowance if allowance.overrun else self.total)
         if not isinstance(error, ChannelClosed) and not ended.exceeded:
             self.flags.add("The notebook wrote to the grader's channel.")
             return Fault(Outcome.CRASHED, "sent the grader something that it could not read.")
         return self.explain(ended)
 
     def explain(self, ended: Exit) -> Fault:
-        if ended.exceeded == "memory" or ended.status == OUT_OF_MEMORY_STATUS:
-            limit = f"went past the memory limit of {self.limits.memory_mb} MB."
-            return Fault(Outcome.OUT_OF_MEMORY, limit)
-        if ended.exceeded:
-            limit = f"went past the disk limit of {self.limits.disk_mb} MB, or made too many files."
-            return Fault(Outcome.CRASHED, limit)
-        if ended.status >= 0:
-            return Fault(Outcome.CRASHED, f"ended Python, with exit status {ended.status}.")
-        if ended.status == -9:
+        if ended.status == -9 and not ended.exceeded:
             self.flags.add("A process was killed, perhaps because the machine ran out of memory.")
-        return Fault(Outcome.CRASHED, f"crashed Python ({signal.strsignal(-ended.status)}).")
-
-
-def _timeout(allowance: Allowance, raised: Raised | None = None) -> Fault:
-    where = f", in cell {raised.cell}, line {raised.line}" if raised and raised.cell else ""
-    return Fault(Outcome.TIMED_OUT, f"was stopped at the limit of {allowance.seconds:g} s{where}.")
-
-
-def _note(at: Started | PassedOver, text: str, outcome: Outcome = Outcome.FAILED) -> Note:
-    return Note(abs(at.cell) % 10**6, abs(at.line) % 10**6, clip(text, 200), outcome)
+        return Fault.of_exit(ended, self.limits)

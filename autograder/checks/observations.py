@@ -1,0 +1,66 @@
+"""What student code printed and drew, as a check sees it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from autograder.checks.subject import Subject
+from autograder.results import Outcome
+from autograder.session.faults import Fault, Stage
+from autograder.session.remote import Remote
+
+
+@dataclass(frozen=True)
+class Axes:
+    title: str
+    xlabel: str
+    ylabel: str
+    xscale: str
+    yscale: str
+    legend: list[str]
+    lines: list[Any]
+    """An (n, 2) array of points for each line; `scatters` likewise."""
+    scatters: list[Any]
+    bars: list[tuple[float, float]]
+    """Each bar's centre and height."""
+    images: list[Any]
+
+
+@dataclass(frozen=True)
+class Observation:
+    value: Any
+    printed: str
+    figures: list[list[Axes]]
+    args: list[Any]
+    """The positional arguments as the call left them."""
+
+
+class NotebookOutput:
+    """The `notebook` fixture: what the student's cells showed when they ran."""
+
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+
+    @property
+    def printed(self) -> str:
+        return str(_convert(self._subject.whole_notebook("printed"), str))
+
+    @property
+    def figures(self) -> list[list[Axes]]:
+        return list(_convert(self._subject.whole_notebook("figures"), list[list[Axes]]))
+
+
+def observe(function: Any, /, *args: Any, **kwargs: Any) -> Observation:
+    """Call a student's function, and also return what it printed, drew and did to its arguments."""
+    if not isinstance(function, Remote):
+        raise Fault(Outcome.FAILED, "Expected a function, but found a value.", Stage.TYPE)
+    parts = function._act(function._label, "observe", [function, *args], kwargs)
+    return Observation(*_convert(parts, tuple[Any, str, list[list[Axes]], list[Any]]))
+
+
+def _convert(value: Any, kind: Any) -> Any:
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError:
+        raise Fault(Outcome.FAILED, "The notebook's output could not be read.") from None

@@ -1,0 +1,36 @@
+"""An exception in the student's process, raised again in the check."""
+
+import builtins
+import re
+
+from autograder.channel.messages import Raised
+from autograder.text import clip
+
+MAX_EXCEPTION_CHARS = 160
+_DATA_IN_TEXT = re.compile(r"\[[^\]]*\d[^\]]*(\]+|$)|-?\d+\.\d+(e[-+]?\d+)?|(-?\d+[, ]+){3,}-?\d+")
+
+
+class StudentError(Exception):
+    """The student's code raised. It is also an instance of the built-in class that was raised."""
+
+    kind = ""
+    """The name of the exception's own class."""
+    report = ""
+
+
+def student_error(label: str, raised: Raised) -> StudentError:
+    # StopIteration would quietly end a loop in the check. The rest need special arguments.
+    unsafe = (StopIteration, StopAsyncIteration, UnicodeError, BaseExceptionGroup)
+    bases = [
+        kind
+        for kind in (getattr(builtins, name, None) for name in raised.kinds[:20])
+        if isinstance(kind, type) and issubclass(kind, Exception) and not issubclass(kind, unsafe)
+    ]
+    error: StudentError = type("StudentError", (StudentError, *bases[:1]), {})(raised.text)
+    error.kind = clip(raised.kinds[0] if raised.kinds else "an exception", 40)
+    where = f" in cell {raised.cell}, line {raised.line}" if raised.cell else ""
+    text = clip(
+        _DATA_IN_TEXT.sub("…", raised.text[:1000].strip().partition("\n")[0]), MAX_EXCEPTION_CHARS
+    )
+    error.report = f"`{label}` raised {error.kind}{where}" + (f": {text}" if text else ".")
+    return error

@@ -1,0 +1,70 @@
+"""How far a notebook's cells have got, and which statements were left out on the way."""
+
+from autograder.channel.messages import NOTHING_INSTALLED, PassedOver, Started
+from autograder.limits import Limits
+from autograder.results import Note, Outcome
+from autograder.session.faults import Fault
+from autograder.session.stopwatch import Allowance
+from autograder.text import clip
+
+MAX_NOTES = 30
+
+
+class Progress:
+    def __init__(self, limits: Limits) -> None:
+        self.skipped: dict[tuple[int, int], Note] = {}
+        """Statements that hung or crashed, by cell and position. No later process runs them."""
+        self._limits = limits
+        self._overruns = 0
+        self._hung: set[str] = set()
+        """Functions that a statement which timed out could reach."""
+        self.start_over()
+
+    def start_over(self) -> None:
+        """A new process is about to run the cells."""
+        self.statement: Started | None = None
+        self.allowance = Allowance(max(60, self._limits.cell_seconds))
+        self._passed_over: dict[Note, str] = {}
+        """With the kind of each one's error."""
+
+    def begin_statement(self, statement: Started) -> Allowance:
+        self.finish_statement()
+        seconds = self._limits.cell_seconds
+        is_new = (statement.cell, statement.statement) > max(self.skipped, default=(0, 0))
+        if is_new and self._hung.intersection(statement.calls):
+            seconds = self._limits.after(self._overruns, seconds)
+        self.statement, self.allowance = statement, Allowance(seconds)
+        return self.allowance
+
+    def finish_statement(self) -> None:
+        if self.statement and self.allowance.overrun:
+            self.skip_statement(Fault.of_timeout(self.allowance))
+
+    def skip_statement(self, fault: Fault) -> None:
+        assert self.statement
+        if fault.outcome is Outcome.TIMED_OUT:
+            self._overruns += 1
+            self._hung.update(self.statement.calls)
+        key = (self.statement.cell, self.statement.statement)
+        if key in self.skipped:  # Only a forged report repeats, and it must still add up.
+            key = (-1, len(self.skipped))
+        self.skipped[key] = _note(self.statement, f"This {fault.message}", fault.outcome)
+
+    def pass_over(self, error: PassedOver) -> None:
+        if len(self._passed_over) < MAX_NOTES:
+            text = f"{error.kind}: {error.text}".removesuffix(": ")
+            self._passed_over[_note(error, text)] = error.kind
+
+    @property
+    def notes(self) -> list[Note]:
+        notes = dict.fromkeys([*self.skipped.values(), *self._passed_over])
+        return sorted(list(notes)[:MAX_NOTES], key=lambda note: (note.cell, note.line))
+
+    @property
+    def failures(self) -> list[Note]:
+        """The notes, less those on a `pip install`, which is no fault of the notebook's."""
+        return [note for note in self.notes if self._passed_over.get(note) != NOTHING_INSTALLED]
+
+
+def _note(at: Started | PassedOver, text: str, outcome: Outcome = Outcome.FAILED) -> Note:
+    return Note(abs(at.cell) % 10**6, abs(at.line) % 10**6, clip(text, 200), outcome)
