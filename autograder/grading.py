@@ -2,16 +2,14 @@
 
 import contextlib
 import os
-import sys
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.assignment.load import load_assignment
-from autograder.assignment.model import Assignment, Outline
+from autograder.assignment.model import Outline
 from autograder.engine.fingerprint import fingerprint
 from autograder.engine.jobs import Graded, grade_files
 from autograder.engine.pool import LocalPool, core_count
@@ -24,16 +22,16 @@ from autograder.gradebook.store import Gradebook, Work, sole_run
 from autograder.intake.download import Download, read_download
 from autograder.intake.roster import Roster
 from autograder.intake.submission import Contents, Submission
-from autograder.notebook import Unreadable, read_notebook
+from autograder.intake.survey import survey
 from autograder.reports.publish import publish
+from autograder.reports.terminal import class_notices, progress_bar
 from autograder.results import Result, Status
-from autograder.text import clip, count, listing
+from autograder.text import clip, listing
 
 if TYPE_CHECKING:
     from autograder.engine.cluster import ClusterPool
 
 StrPath = str | os.PathLike[str]
-_IMPORT_SAMPLE, _IMPORT_SAMPLE_BYTES = 40, 20 << 20
 
 
 @dataclass(frozen=True)
@@ -83,28 +81,22 @@ def grade(
         book = stack.enter_context(contextlib.closing(Gradebook(folder, create=True)))
         _require_same_assignment(book, loaded.outline)
         _drop_superseded(download, book)
+        found = survey(download.submissions)
         setup = prepare(
             loaded,
             sandbox=sandbox,
             python=python,
-            notebooks=list(_sample_code(download.submissions)),
+            notebooks=found.sample_code,
             secret=[*_few_covering(paths), folder, *([Path(roster)] if roster else [])],
         )
-        digests = {s.sender.student: _digest(s, download.notices) for s in download.submissions}
         settled = book.settled(current := fingerprint(setup))
-        todo = [
-            s
-            for s in download.submissions
-            if settled.get(s.sender.student) != digests[s.sender.student]
-        ]
+        changed = dict(found.digests.items() - settled.items())
+        todo = [s for s in download.submissions if s.sender.student in changed]
         # The workers start first: if the checks are broken, the gradebook stays as it was.
         pool = stack.enter_context(_pool(setup, jobs, scheduler, len(todo))) if todo else None
         before = _scores(Snapshot.of(book, even_stale=True)) if book.outline else {}
-        book.begin_run(
-            loaded.outline,
-            current,
-            ((s.sender, digests[s.sender.student]) for s in download.submissions),
-        )
+        handed_in = ((s.sender, found.digests[s.sender.student]) for s in download.submissions)
+        book.begin_run(loaded.outline, current, handed_in)
         if class_list is not None:
             book.set_fact("roster", class_list)
         try:
@@ -115,7 +107,7 @@ def grade(
 
     after = _scores(snapshot)
     changes = {s: (old, after[s]) for s, old in before.items() if s in after and after[s] != old}
-    notices = [*download.notices, *_notices(snapshot, loaded, digests.keys())]
+    notices = [*download.notices, *found.notices, *class_notices(snapshot, found.digests)]
     return Run(folder, snapshot, len(todo), changes, notices)
 
 
@@ -152,24 +144,6 @@ def _few_covering(paths: list[Path]) -> set[Path]:
     )
 
 
-def _sample_code(submissions: Sequence[Submission]) -> Iterator[str]:
-    step = max(1, len(submissions) // _IMPORT_SAMPLE)
-    budget = _IMPORT_SAMPLE_BYTES
-    for submission in submissions[::step]:
-        contents = submission.load()
-        with contextlib.suppress(Unreadable, KeyError):
-            data = contents.files[contents.notebook]
-            yield "\n".join(cell.source for cell in read_notebook(contents.notebook, data).code)
-            if (budget := budget - len(data)) < 0:
-                return
-
-
-def _digest(submission: Submission, notices: list[str]) -> str:
-    contents = submission.load()
-    notices += [f"{submission.sender.student}: passed over {f}." for f in contents.passed_over]
-    return contents.digest
-
-
 def _pool(
     setup: Setup, jobs: int | None, scheduler: str | None, work: int
 ) -> "contextlib.AbstractContextManager[LocalPool | ClusterPool]":
@@ -183,7 +157,7 @@ def _pool(
 def _grade_all(
     pool: "LocalPool | ClusterPool", todo: list[Submission], book: Gradebook, progress: bool
 ) -> None:
-    with _progress_bar(len(todo), progress) as advance:
+    with progress_bar(len(todo), progress) as advance:
 
         def record(student: str, contents: Contents, graded: Graded) -> None:
             notebook = contents.files.get(contents.notebook, b"")
@@ -207,33 +181,6 @@ def _grade_all(
             record(student, contents, outcome)
 
 
-@contextlib.contextmanager
-def _progress_bar(total: int, wanted: bool) -> Iterator[Callable[[], object]]:
-    if not (wanted and sys.stderr.isatty()):
-        yield lambda: None
-        return
-    from tqdm import tqdm
-
-    form = "Grading {bar} {n}/{total}, {remaining} left"
-    with tqdm(total=total, bar_format=form, leave=False, ncols=72, smoothing=0.05) as bar:
-        yield bar.update
-
-
 def _scores(snapshot: Snapshot) -> dict[str, float | None]:
     graded = (s for s in snapshot.standings if s.result.status is not Status.PENDING)
     return {standing.student: standing.earned and round(standing.earned, 6) for standing in graded}
-
-
-def _notices(snapshot: Snapshot, assignment: Assignment, present: Iterable[str]) -> Iterator[str]:
-    senders = [entry.sender for entry in snapshot.entries]
-    if earlier := sorted({sender.student for sender in senders} - set(present)):
-        yield f"Kept from earlier runs, though not among these files: {listing(earlier)}."
-    if any(sender.student == assignment.outline.name for sender in senders):
-        yield "One student has the handout's name. For a folder per student, pass the folder above."
-    if assignment.settings.late and (untimed := sum(sender.time is None for sender in senders)):
-        yield f"The download gives no time for {count(untimed, 'submission')}, so no late penalty."
-    names = Counter(
-        sender.name for sender in senders if sender.name not in ("", "anon", "Participant")
-    )
-    if namesakes := [name for name, holders in names.items() if holders > 1]:
-        yield f"Several students share a name, and are kept apart by id: {listing(namesakes)}."

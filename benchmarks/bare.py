@@ -1,7 +1,8 @@
-"""The students' own code with no grader: python -m benchmarks.bare ASSIGNMENT CLASS CALLS MODE
+"""The students' own code with no grader: python -m benchmarks.bare ASSIGNMENT CLASS CALLS [PART]
 
-`record` grades each notebook, and saves the calls that the checks made. `replay` runs those cells
-and calls in this one warm process, drawing no figures, and prints the seconds that they took.
+Without PART, it grades each notebook and saves the calls that the checks made. With one, such as
+0/2, it runs that part's cells and calls in this warm process, drawing no figures, and prints the
+seconds that they took.
 """
 
 import contextlib
@@ -44,7 +45,7 @@ def record(grader):
     calls_file.write_bytes(pickle.dumps(calls))
 
 
-def replay():
+def replay(part, parts):
     import matplotlib.pyplot  # noqa: F401
     import scipy.optimize  # noqa: F401
 
@@ -53,7 +54,7 @@ def replay():
     figures.warm_up()
     warnings.simplefilter("ignore")
     seconds = 0
-    for name, saved in pickle.loads(calls_file.read_bytes()).items():
+    for name, saved in list(pickle.loads(calls_file.read_bytes()).items())[part::parts]:
         names, calls, started = {}, pickle.loads(saved), time.perf_counter()
         for cell in notebooks[name].code:
             with contextlib.suppress(Exception):
@@ -66,12 +67,12 @@ def replay():
     return seconds
 
 
-if sys.argv[4] == "record":
+if len(sys.argv) == 4:
     setup = prepare(load_assignment(assignment), notebooks=["import scipy.optimize"])
     limits = setup.assignment.settings.limits
     with contextlib.closing(Launcher(setup.containment, limits, setup.preload)) as launcher:
         with_grader(setup.assignment, launcher, record)
 else:
     with contextlib.redirect_stdout(io.StringIO()):
-        taken = replay()
+        taken = replay(*map(int, sys.argv[4].split("/")))
     print(taken)

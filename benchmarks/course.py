@@ -3,11 +3,16 @@
 import ast
 import copy
 import json
+import os
 import random
 import re
 import subprocess
 import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from statistics import mean
 
 import psutil
 
@@ -38,16 +43,34 @@ def varied(student: int, *extra_cells: str) -> bytes:
     return filled_handout([chance.choice(own) for own in ANSWERS], f"me = {student}", *extra_cells)
 
 
+def _on_core(core: int, action: Callable[[], float]) -> float:
+    os.sched_setaffinity(0, {core})  # This thread, and the processes that it starts.
+    return action()
+
+
 def overhead(folder: Path, size: int) -> None:
-    """ridge-lasso-svm against the students' own code, on one worker"""
+    """ridge-lasso-svm against the students' own code, run bare"""
     submissions = write(folder / "class", {f"s{n}.ipynb": varied(n) for n in range(size)})
-    ours = grade(ASSIGNMENT, submissions, "--jobs", 1).seconds
-    bare_run = [sys.executable, "-m", "benchmarks.bare", ASSIGNMENT, submissions, folder / "calls"]
-    subprocess.run([*bare_run, "record"], cwd=ROOT, env=ENVIRONMENT, check=True)
-    bare = float(subprocess.check_output([*bare_run, "replay"], cwd=ROOT, env=ENVIRONMENT))
-    show(f"the same cells and calls, bare, {size} notebooks", f"{bare / size * 1000:.0f} ms each")
-    show("autograder, start-up included", f"{ours / size * 1000:.0f} ms each")
-    show("the grader's own cost", f"{(ours - bare) / size * 1000:.0f} ms each")
+    command = [sys.executable, "-m", "benchmarks.bare", ASSIGNMENT, submissions, folder / "calls"]
+    subprocess.run(command, cwd=ROOT, env=ENVIRONMENT, check=True)
+    cores = sorted(os.sched_getaffinity(0))
+
+    def bare(part: int = 0, parts: int = 1) -> float:
+        replay = [*command, f"{part}/{parts}"]
+        return float(subprocess.check_output(replay, cwd=ROOT, env=ENVIRONMENT))
+
+    def ours() -> float:
+        return grade(ASSIGNMENT, submissions).seconds
+
+    def compare(where: str, graded: float, alone: float) -> None:
+        graded, alone = graded / size * 1000, alone / size * 1000
+        show(where, f"{graded:.0f} ms each, against {alone:.0f} ms: {graded - alone:.0f} ms more")
+
+    with ThreadPoolExecutor(len(cores)) as threads:
+        # At the same time, since a shared machine's speed drifts by more than the difference.
+        compare("on one core", *threads.map(_on_core, cores, [ours, bare]))
+        parts = [partial(bare, part, len(cores)) for part in range(len(cores))]
+        compare(f"on {len(cores)} cores", ours(), mean(threads.map(_on_core, cores, parts)))
 
 
 def endless(folder: Path, size: int) -> None:

@@ -43,11 +43,10 @@ def start_up(folder: Path, size: int) -> None:
 
 def workers(folder: Path, size: int) -> None:
     """Two workers against one"""
-    assignment, submissions = (
-        LIGHT.write_pytest(folder),
-        LIGHT.write_class(folder / "class", 5 * size),
-    )
-    one, two = (grade(assignment, submissions, "--jobs", jobs).seconds for jobs in (1, 2))
+    assignment = LIGHT.write_pytest(folder)
+    submissions = LIGHT.write_class(folder / "class", 5 * size)
+    runs = [grade(assignment, submissions, "--jobs", jobs).seconds for jobs in (1, 2) * 3]
+    one, two = median(runs[::2]), median(runs[1::2])
     show(f"{5 * size} light notebooks", f"{one:.1f} s and {two:.1f} s, {one / two:.2f}x")
 
 

@@ -1,8 +1,10 @@
-"""The summary that ends a run."""
+"""What a run prints: its progress, and the summary that ends it."""
 
+import contextlib
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from autograder.gradebook.snapshot import Snapshot
@@ -12,6 +14,18 @@ from autograder.text import clip, count, listing, points
 
 _MOST_LINES = 20
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+@contextlib.contextmanager
+def progress_bar(total: int, wanted: bool) -> Iterator[Callable[[], object]]:
+    if not (wanted and sys.stderr.isatty()):
+        yield lambda: None
+        return
+    from tqdm import tqdm
+
+    form = "Grading {bar} {n}/{total}, {remaining} left"
+    with tqdm(total=total, bar_format=form, leave=False, ncols=72, smoothing=0.05) as bar:
+        yield bar.update
 
 
 def summary(
@@ -62,3 +76,20 @@ def _attention(snapshot: Snapshot) -> list[str]:
         f"{listing(names)}: {status}. {remark}".strip()
         for (status, remark), names in students.items()
     ]
+
+
+def class_notices(snapshot: Snapshot, present: Iterable[str]) -> Iterator[str]:
+    """`present` names the students whose files this run was given."""
+    senders = [entry.sender for entry in snapshot.entries]
+    if earlier := sorted({sender.student for sender in senders} - set(present)):
+        yield f"Kept from earlier runs, though not among these files: {listing(earlier)}."
+    if any(sender.student == snapshot.outline.name for sender in senders):
+        yield "One student has the handout's name. For a folder per student, pass the folder above."
+    untimed = sum(sender.time is None for sender in senders)
+    if untimed and snapshot.outline.settings.late:
+        yield f"The download gives no time for {count(untimed, 'submission')}, so no late penalty."
+    names = Counter(
+        sender.name for sender in senders if sender.name not in ("", "anon", "Participant")
+    )
+    if namesakes := [name for name, holders in names.items() if holders > 1]:
+        yield f"Several students share a name, and are kept apart by id: {listing(namesakes)}."
