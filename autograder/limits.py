@@ -6,9 +6,9 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Limits:
     cell_seconds: float = 120
-    """CPU time for each top-level statement of a cell."""
+    """For each top-level statement of a cell. Like the others, it counts CPU time and sleep."""
     call_seconds: float = 60
-    """CPU time for each call that a check makes."""
+    """For each call that a check makes."""
     overruns: int = 3
     """Timeouts at full length, in the cells and again in each question."""
     total_seconds: float = 1800

@@ -122,7 +122,7 @@ def test_other_objects_stay_behind():
         frame(["array", "<f8", -1], bytes(8)),
         frame(["list", ["bytes", 8], ["bytes", 8]], bytes(8)),
         frame(["sparse", "array", "csr", ["tuple", 1, 1], *[["list", 9]] * 2, ["list", 0, 1]]),
-        frame(["generator", ["dict", ["list", "bit_generator"], ["list", "MT19937"]]]),
+        frame(["generator", ["dict", "bit_generator", "MT19937"]]),
         frame(json.loads('["list",' * 200 + "1" + "]" * 200)),
         frame(["set", *(["int", hex(n * (2**61 - 1))] for n in range(1000))]),
         frame(1).replace(b"Returned", b"Callback"),

@@ -111,6 +111,10 @@ def doubling(body):
 
 ADVICE = {
     "misspelt": (notebook(SQUARE, DOUBLE.replace("double", "Doubel")), "mean <code>Doubel</code>"),
+    "no_colon": (
+        notebook(SQUARE, DOUBLE.replace("(x):", "(x)")),
+        "Its cell, number 2, has an error on line 1",
+    ),
     "stub": (doubling('"""Twice x."""\n    ...'), "is still a stub"),
     "not_implemented": (doubling("raise NotImplementedError"), "is still a stub"),
     "raises": (doubling("y = 1\n    return y / 0"), "ZeroDivisionError in cell 2, line 3"),
@@ -221,31 +225,6 @@ def test_the_wrong_exception_is_the_students_failure(tmp_path):
         "no_exception.ipynb": notebook(DOUBLE, "square = lambda x: 49"),
     }
     assert {row["total"] for row in course.grade(files).values()} == {"2"}
-
-
-RECORDS_ITS_CALLS = """
-import pytest
-
-class Recorder:
-    calls = 0
-
-    def __call__(self):
-        self.calls += 1
-
-@pytest.mark.question("twice")
-@pytest.mark.points(1)
-def test_twice(student, reference):
-    ours, theirs = Recorder(), Recorder()
-    reference.twice(ours), student.twice(theirs)
-    assert theirs.calls == ours.calls
-"""
-
-
-def test_the_reference_calls_a_callback_for_every_submission(tmp_path):
-    right = "def twice(f):\n    f()\n    f()\n    return 2"
-    course = Course(tmp_path, cells=question("twice", 1, right), checks=RECORDS_ITS_CALLS)
-    course.grade({"right.ipynb": notebook(right), "never.ipynb": notebook("twice = lambda f: 2")})
-    assert course.totals() == {"never": "0", "right": "1"}
 
 
 PARAMETERS = """

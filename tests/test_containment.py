@@ -46,11 +46,14 @@ PROBES = {
     "datagram_pair": "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', '{home}/datagram')",
     "signal": "os.kill({victim}, signal.SIGCONT)",
     "signal_group": "os.killpg({victim}, signal.SIGCONT)",
-    "signal_by_pidfd": "signal.pidfd_send_signal(os.pidfd_open({victim}), signal.SIGCONT)",
+    "signal_by_pidfd": (
+        "call = ctypes.CDLL(None).syscall\n"  # By number: some builds of Python lack the names.
+        "assert call(424, call(434, {victim}, 0), int(signal.SIGCONT), None, 0) == 0"
+    ),
     "signal_by_fcntl": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {victim})",
     "change_limits": "resource.prlimit({victim}, resource.RLIMIT_CORE, (0, 0))",
     "trace": "assert ctypes.CDLL(None).ptrace(0x4206, {victim}, 0, 0) == 0",
-    "hidden_memory": "os.memfd_create('x')",
+    "hidden_memory": "assert ctypes.CDLL(None).memfd_create(b'x', 0) >= 0",
     "leave_the_group": (
         "child = subprocess.Popen(['sleep', '1'], start_new_session=True)\n"
         "assert os.getpgid(child.pid) != os.getpgid(0)"

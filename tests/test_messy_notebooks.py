@@ -37,6 +37,7 @@ KEEPS_MARKS = {
     "capture_magic": notebook(f"%%capture out\n{DOUBLE}", SQUARE),
     "timed_assignment": factor_from("%time factor = 2"),
     "writefile_magic": notebook(f"%%writefile mine.py\n{DOUBLE}", "from mine import *", SQUARE),
+    "cd_magic": factor_from("!mkdir sub\nif True:\n    %cd sub\n    factor = 2"),
     "bash_magic": between("%%bash\necho hello"),
     "shell_output": factor_from("lines = !echo 2\nfactor = int(lines[0])"),
     "pip_magic": beside("%pip install no-such-package"),

@@ -10,6 +10,7 @@ MAX_BLOB_BYTES = 512 << 20
 _HEADER = struct.Struct("!4sII")
 _MAGIC = b"AGv1"
 _CHUNK = 1 << 20
+_OBJECT_BYTES_PER_CHARACTER = 8
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _from_json = json.JSONDecoder().decode
 
@@ -39,15 +40,17 @@ def write_frame(fd: int, tree: Any, blobs: list[bytes]) -> None:
         raise ChannelClosed from error
 
 
-def read_frame(fd: int) -> tuple[Any, memoryview]:
+def read_frame(fd: int) -> tuple[Any, memoryview, int]:
+    """Return the tree, the raw bytes, and about how much memory they will fill as a value."""
     magic, text_size, blob_size = _HEADER.unpack(_read(fd, _HEADER.size))
     if magic != _MAGIC or text_size > MAX_TREE_BYTES or blob_size > MAX_BLOB_BYTES:
         raise ChannelError("bad frame header")
     body = memoryview(_read(fd, text_size + blob_size))
     try:
-        return _from_json(str(body[:text_size], "utf-8")), body[text_size:]
+        tree = _from_json(str(body[:text_size], "utf-8"))
     except (ValueError, RecursionError) as error:
         raise ChannelError("bad frame body") from error
+    return tree, body[text_size:], text_size * _OBJECT_BYTES_PER_CHARACTER + blob_size
 
 
 def _read(fd: int, size: int) -> bytearray:

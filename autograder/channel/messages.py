@@ -7,11 +7,6 @@ from typing import Any
 from autograder.channel.frames import ChannelError, read_frame, write_frame
 from autograder.channel.values import Decoder, Encoder, Handle
 
-OUT_OF_MEMORY_STATUS = 77
-"""The exit status of a student's process that met a MemoryError."""
-NOTHING_INSTALLED = "NothingInstalled"
-"""The kind of error that takes the place of a `pip install`."""
-
 
 @dataclass
 class Request:
@@ -84,6 +79,8 @@ class Channel:
     resolve: Callable[[Handle], object]
     build: Callable[[dict[str, Any], type[Message]], Message] = lambda fields, kind: kind(**fields)
     """Makes a message from its fields. The grader's end validates them here."""
+    last_weight: int = 0
+    """About how much memory the last message received fills."""
 
     def send(self, message: Message) -> None:
         encoder = Encoder(self.export)
@@ -91,7 +88,7 @@ class Channel:
         write_frame(self.write_fd, [type(message).__name__, fields], encoder.blobs)
 
     def receive(self) -> Message:
-        tree, blob = read_frame(self.read_fd)
+        tree, blob, self.last_weight = read_frame(self.read_fd)
         decoder = Decoder(blob, self.resolve)
         try:
             kind, fields = tree

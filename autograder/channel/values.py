@@ -1,7 +1,7 @@
 """Turns values into trees of JSON scalars and back.
 
 A tree is a scalar or a list that starts with a tag. An object that is not plain data stays where
-it is, and crosses as a `Handle`.
+it is, and crosses as a `Handle`. So does a collection inside itself, or one nested too deeply.
 """
 
 import array
@@ -19,6 +19,8 @@ from typing import Any
 from autograder.channel import tables
 
 MAX_DEPTH = 64
+_DEEPEST_VALUE = 8
+"""The levels that one value, such as a table, takes up in a tree."""
 _MAX_COLLISIONS = 300
 _MAX_ELEMENTS = 1 << 29
 _PLAIN_DTYPE = re.compile(r"[<>|][biufcSUMm][1-9]\d{0,6}(\[\w{1,6}\])?")
@@ -27,6 +29,7 @@ _TAGS: dict[type, str] = {kind: tag for tag, kind in _COLLECTIONS.items()}
 _AS_THEY_ARE = {type(None), bool, float, str}
 _SCALARS = {*_AS_THEY_ARE, int}
 _LIST_LIKE = (deque, array.array, KeysView, ValuesView)
+_NESTING = (*_TAGS, dict, *_LIST_LIKE)
 _FROM_TEXT: dict[str, Callable[[str], Any]] = {
     "int": lambda text: int(text, 16),
     "complex": complex,
@@ -47,15 +50,20 @@ class Encoder:
     def __init__(self, export: Callable[[object], Handle]) -> None:
         self._export = export
         self.blobs: list[bytes] = []
+        self._enclosing: set[int] = set()
 
-    def encode(self, value: Any, depth: int = 0) -> Any:
+    def encode(self, value: Any) -> Any:
         kind = type(value)
         if kind in _AS_THEY_ARE:
             return value
         if kind is int:
             return value if value.bit_length() < 64 else ["int", hex(value)]
-        if depth < MAX_DEPTH and (parts := self._take_apart(value)):
-            return [p if type(p) in _AS_THEY_ARE else self.encode(p, depth + 1) for p in parts]
+        too_deep = len(self._enclosing) >= MAX_DEPTH and isinstance(value, _NESTING)
+        if not (too_deep or id(value) in self._enclosing) and (parts := self._take_apart(value)):
+            self._enclosing.add(id(value))
+            tree = [part if type(part) in _AS_THEY_ARE else self.encode(part) for part in parts]
+            self._enclosing.remove(id(value))
+            return tree
         handle = value if kind is Handle else self._export(value)
         return ["handle", handle.id, handle.kind]
 
@@ -68,12 +76,12 @@ class Encoder:
         if np and isinstance(value, np.generic) and not isinstance(value, str):
             return ["scalar", np.asarray(value)]
         if isinstance(value, tuple) and hasattr(value, "_fields"):
-            return ["record", list(value._fields), list(value)]
+            return ["record", " ".join(value._fields), *value]
         if isinstance(value, list | tuple | set | frozenset):
             tag = next(tag for tag, kind in _COLLECTIONS.items() if isinstance(value, kind))
             return [tag, *value]
         if isinstance(value, dict):
-            return ["dict", list(value), list(value.values())]
+            return ["dict", *value, *value.values()]
         if isinstance(value, bytes | bytearray):
             self.blobs.append(bytes(value))
             return ["bytes", len(value)]
@@ -137,7 +145,7 @@ class Decoder:
     def decode(self, tree: Any, depth: int = 0) -> Any:
         if type(tree) in _SCALARS:
             return tree
-        if type(tree) is not list or depth > MAX_DEPTH:
+        if type(tree) is not list or depth > MAX_DEPTH + _DEEPEST_VALUE:
             raise ValueError("not a value")
         tag, *items = [t if type(t) in _SCALARS else self.decode(t, depth + 1) for t in tree]
         if tag in _COLLECTIONS:
@@ -156,7 +164,8 @@ class Decoder:
         match tag, *items:
             case "handle", int(id), str(kind):
                 return self._resolve(Handle(id, kind))
-            case "dict", list(keys), list(values):
+            case ("dict", *_):
+                keys, values = items[: len(items) // 2], items[len(items) // 2 :]
                 return dict(zip(_hashable(keys), values, strict=True))
             case "objects", list(shape), list(elements):
                 import numpy as np
@@ -165,7 +174,7 @@ class Decoder:
                 return np.fromiter(elements, object).reshape(shape)
             case "scalar", value if getattr(type(value), "ndim", None) and value.ndim == 0:
                 return value[()]
-            case "record", list(fields), list(values) if len(fields) <= 256:
+            case "record", str(fields), *values if len(values) <= 256 and len(fields) < 10**4:
                 # namedtuple builds code from the fields, after replacing any that is not a name.
                 return namedtuple("Record", fields, rename=True)._make(values)  # type: ignore[attr-defined]
             case "bytes", int(size):

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from autograder.results import Outcome
 from autograder.session.faults import Fault, Stage
-from autograder.session.remote import Remote
+from autograder.session.remote import Remote, kind_of_remote
 
 Array = NDArray[np.float64]
 __tracebackhide__ = True
@@ -26,7 +26,7 @@ def kind_of(value: object) -> str:
     if value is None:
         return "None (is a `return` missing?)"
     if isinstance(value, Remote):
-        return f"a {value._handle.kind}"
+        return f"a {kind_of_remote(value)}"
     if isinstance(value, np.ndarray):
         return f"an array of shape {value.shape}"
     if isinstance(value, tuple | list):

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from autograder.assignment.model import Assignment
+from autograder.channel.script import Script
 from autograder.checks.memo import Memo
 from autograder.checks.observations import NotebookOutput
 from autograder.checks.subject import Namespace, Subject
 from autograder.errors import AuthorError
 from autograder.notebook import MAX_CELLS, Notebook
 from autograder.session.launcher import Launcher
-from autograder.session.session import Script, Session
+from autograder.session.session import Session
 
 Cells = Iterable[tuple[int, str]]
 VARIANT_CELL = MAX_CELLS + 1
@@ -39,7 +40,8 @@ class Bench:
             cell_seed=rules.seed if rules else None,
             seed_variable=rules.seed_variable if rules else None,
         )
-        files = {**files, **assignment.support_files}
+        # First and last: the assignment's files win, over one of the same name or one in the way.
+        files = {**assignment.support_files, **files, **assignment.support_files}
         return Session(self._launcher, assignment.settings.limits, script, files)
 
     def open_notebook(self, notebook: Notebook, files: Mapping[str, bytes]) -> Session:
@@ -77,8 +79,13 @@ class Bench:
         for subject in (self.student, self.reference):
             subject.begin(question, settings, zlib.crc32(repr(self.case_seed).encode()))
 
+    def same_rules(self, first: str, second: str) -> bool:
+        """Whether two questions put the same conditions on the student's code."""
+        a, b = map(self.assignment.settings.for_question, (first, second))
+        return (a.forbid, a.call_seconds) == (b.forbid, b.call_seconds)
+
     def match_on(self, *values: Any) -> None:
-        self.student.transcript.evidence += values
+        self.student.keep(self.student.transcript.evidence, *values)
 
     def close(self) -> None:
         self.reference.session.close()

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from autograder.assignment.model import Question, Variant
 from autograder.checks.bench import VARIANT_CELL, Bench
-from autograder.checks.likeness import distance, leeway
-from autograder.checks.subject import Transcript
-from autograder.checks.suite import Check, Suite, last_line_in
+from autograder.checks.likeness import Transcript, distance, leeway
+from autograder.checks.suite import Check, Suite
+from autograder.checks.tracebacks import last_line_in
 from autograder.checks.verdicts import Verdict, judge
 from autograder.errors import AuthorError
 from autograder.results import CheckResult, Outcome, QuestionResult
@@ -24,7 +24,7 @@ class Examination:
     failures: dict[CaseId, Verdict] = field(default_factory=dict)
 
 
-Signature = dict[CaseId, tuple[Transcript, float | None]]
+Signature = dict[CaseId, tuple[Transcript, float]]
 """What a declared mistake gives back in each case that it fails, and the leeway around that."""
 
 

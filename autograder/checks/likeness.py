@@ -2,34 +2,42 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import astuple, is_dataclass
+from dataclasses import astuple, dataclass, field, is_dataclass
 from typing import Any
 
 import numpy as np
 
-from autograder.checks.subject import Transcript
 from autograder.session.remote import Remote
 
 _MUCH_CLOSER = 0.03
 
 
+@dataclass
+class Transcript:
+    """What one case of a check got back. Mistakes are recognised by comparing these."""
+
+    outputs: list[Any] = field(default_factory=list)
+    evidence: list[Any] = field(default_factory=list)
+    """What the check passed to `match_on`."""
+
+
 def distance(first: Transcript, second: Transcript) -> float:
     """Return the largest relative difference. It is infinite where type or shape differ."""
     summarised = first.evidence and len(first.evidence) == len(second.evidence)
-    a, b = (list(_leaves(t.evidence if summarised else t.outputs)) for t in (first, second))
-    return max(map(_gap, a, b), default=0) if len(a) == len(b) else math.inf
+    try:
+        a, b = (list(_leaves(t.evidence if summarised else t.outputs)) for t in (first, second))
+        return max(map(_gap, a, b), default=0) if len(a) == len(b) else math.inf
+    except (ValueError, TypeError, ArithmeticError):  # Such as a number too long to write out.
+        return math.inf
 
 
-def leeway(mistake: Transcript, reference: Transcript) -> float | None:
-    """How near to a mistake an answer must come: far nearer than the reference does.
-
-    There is none where the mistake gives what the reference gives.
-    """
+def leeway(mistake: Transcript, reference: Transcript) -> float:
+    """How near to a mistake an answer must come: far nearer than the reference does."""
     # A failed case stops early, so only as much of the reference counts as the mistake got to.
     reached = Transcript(
         reference.outputs[: len(mistake.outputs)], reference.evidence[: len(mistake.evidence)]
     )
-    return _MUCH_CLOSER * min(distance(mistake, reached), 1) or None
+    return _MUCH_CLOSER * min(distance(mistake, reached), 1)
 
 
 def _leaves(value: Any) -> Iterator[Any]:

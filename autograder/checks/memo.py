@@ -19,7 +19,7 @@ class Memo:
     """It fills only while the reference itself is examined, so no student can make it grow."""
 
     def __init__(self) -> None:
-        self.values: dict[bytes | None, Any] = {}
+        self._values: dict[bytes, Any] = {}
         self.filling = True
 
     def key(self, *call: Any) -> bytes | None:
@@ -34,6 +34,12 @@ class Memo:
             digest.update(blob)
         return digest.digest()
 
+    def knows(self, key: bytes) -> bool:
+        return key in self._values
+
+    def recall(self, key: bytes) -> Any:
+        return copy.deepcopy(self._values[key])
+
     def keep(self, key: bytes, value: Any) -> None:
         if self.filling and self.key(value):
-            self.values[key] = copy.deepcopy(value)
+            self._values[key] = copy.deepcopy(value)

@@ -8,7 +8,7 @@ import msgspec
 from autograder.checks.subject import Subject
 from autograder.results import Outcome
 from autograder.session.faults import Fault, Stage
-from autograder.session.remote import Remote
+from autograder.session.remote import Remote, call_and_observe
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def observe(function: Any, /, *args: Any, **kwargs: Any) -> Observation:
     """Call a student's function, and also return what it printed, drew and did to its arguments."""
     if not isinstance(function, Remote):
         raise Fault(Outcome.FAILED, "Expected a function, but found a value.", Stage.TYPE)
-    parts = function._act(function._label, "observe", [function, *args], kwargs)
+    parts = call_and_observe(function, args, kwargs)
     return Observation(*_convert(parts, tuple[Any, str, list[list[Axes]], list[Any]]))
 
 

@@ -67,7 +67,8 @@ class OtterRun:
             except Fault as fault:
                 for test in self._tests.values():
                     unrun = [_result(case, fault.outcome, fault.message) for case in test.cases]
-                    self._results.setdefault(test.question, unrun)
+                    results = self._results.setdefault(test.question, [])
+                    results += unrun[len(results) :]
                 break
         scored = []
         for question in (q for q in self._assignment.questions if not q.manual):
@@ -137,10 +138,11 @@ class OtterRun:
                 raise Restart from None
             return self._faults[key]
         if problem:
-            shown = "" if case.hidden else case.doctest or ""
-            message = "\n".join(filter(None, [case.failure_message, shown.strip()]))
+            message = "\n".join(filter(None, [case.failure_message, (case.doctest or "").strip()]))
+            if case.hidden:  # Even the author's message may give it away.
+                message, problem = "", f"{case.failure_message}\n{problem}".lstrip()
             return _result(case, Outcome.FAILED, message, clip(problem, 2000))
-        return _result(case, Outcome.PASSED, case.success_message)
+        return _result(case, Outcome.PASSED, "" if case.hidden else case.success_message)
 
     def _request(self, test: OtterTest, *request: Any) -> Any:
         seconds = self._assignment.settings.for_question(test.question).call_seconds or 0

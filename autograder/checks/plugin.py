@@ -93,7 +93,7 @@ def _open_bench(config: pytest.Config, folder: Path) -> "Bench":
 
 
 def _fixtures(config: pytest.Config) -> ModuleType:
-    """Closures, since asking for `pytestconfig` would cost each case more than they all do."""
+    """Closures, because requesting `pytestconfig` slows every case."""
 
     def bench() -> "Bench":
         if BENCH not in config.stash:

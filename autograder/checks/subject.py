@@ -1,42 +1,39 @@
 """The notebook under test, as a check sees it: `student.lasso(X, y, lam)`."""
 
-import copy
+import re
 import zlib
-from dataclasses import dataclass, field
 from typing import Any, NoReturn
 from weakref import WeakValueDictionary
 
 from autograder.assignment.settings import QuestionSettings
 from autograder.channel.messages import Raised, Returned
 from autograder.channel.values import Handle
+from autograder.checks.likeness import Transcript
 from autograder.checks.memo import Memo
 from autograder.checks.student_errors import student_error
 from autograder.results import Outcome
 from autograder.session.faults import Fault, Stage
-from autograder.session.remote import Remote
+from autograder.session.remote import Remote, kind_of_remote, rename
 from autograder.session.session import Session
 from autograder.text import suggest
 
 _WATCHED_SLOWDOWN = 2
 """Watching for calls to a forbidden module, once it is loaded, about doubles a call's time."""
-
-
-@dataclass
-class Transcript:
-    """What one case of a check got back. Mistakes are recognised by comparing these."""
-
-    outputs: list[Any] = field(default_factory=list)
-    evidence: list[Any] = field(default_factory=list)
-    """What the check passed to `match_on`."""
+_REBINDING = re.compile(r"\bglobal +([\w, ]+)|\bglobals\(\)[\[.]")
+"""Finds the names that a function may bind anew. An empty match stands for any name."""
+__tracebackhide__ = True
 
 
 class Subject:
     def __init__(self, session: Session, memo: Memo | None = None) -> None:
+        """`memo` is given for the reference alone."""
         self.session = session
         self.last_error: BaseException | None = None
         self._memo = memo
+        self._text = "\n".join(source for _, source in session.script.cells)
         self._remotes: WeakValueDictionary[tuple[object, Handle], Remote] = WeakValueDictionary()
-        self._functions: dict[tuple[int, str], Remote] = {}
+        self._bound: dict[tuple[int, str], Remote] = {}
+        """By process and name, the objects whose names no call can bind to anything else."""
         self.begin("", QuestionSettings(call_seconds=session.limits.call_seconds), 0)
 
     def begin(self, question: str, settings: QuestionSettings, seed: int) -> None:
@@ -44,20 +41,32 @@ class Subject:
         self._question, self._settings, self._seed = question, settings, seed
         self.transcript = Transcript()
 
+    def keep(self, record: list[Any], *values: Any) -> None:
+        """Add to a transcript, unless a student's replies would fill the grader's memory."""
+        if self._memo or self.session.received < (self.session.limits.memory_mb << 20) // 2:
+            record += values
+
     def get(self, name: str) -> Any:
         self.session.start()
-        if (self.session.generation, name) in self._functions:
-            return self._functions[self.session.generation, name]
+        if (self.session.generation, name) in self._bound:
+            return self._bound[self.session.generation, name]
         reply = self._request(name, "get", name)
         if isinstance(reply, Raised) and reply.kinds[:1] == ["KeyError"]:
-            message = f"`{name}` is not defined.{suggest(name, self._names())}"
+            why = self._failed_definition(name) or suggest(name, self._names())
+            message = f"`{name}` is not defined.{why}"
             self._fail(Fault(Outcome.NOT_ANSWERED, message, Stage.NOT_DEFINED))
         value = self._value(name, reply)
-        if isinstance(value, Remote):
-            self._functions[self.session.generation, name] = value
-        else:
-            self.transcript.outputs.append(value)
+        if not isinstance(value, Remote):
+            self.keep(self.transcript.outputs, value)
+        elif not any(name in names or not names for names in _REBINDING.findall(self._text)):
+            self._bound[self.session.generation, name] = value
         return value
+
+    def _failed_definition(self, name: str) -> str:
+        defines = re.compile(rf"^(def +|class +)?{re.escape(name)} *(?(1)\b|=)", re.M)
+        cells = {number for number, source in self.session.script.cells if defines.search(source)}
+        note = next((note for note in self.session.notes if note.cell in cells), None)
+        return f" Its cell, number {note.cell}, has an error on line {note.line}." if note else ""
 
     def _names(self) -> list[str]:
         reply = self._request("Your notebook", "names")
@@ -69,27 +78,31 @@ class Subject:
 
     def act(self, label: str, action: str, operands: list[Any], kwargs: dict[str, Any]) -> Any:
         self._seed = zlib.crc32(b"next", self._seed)
-        key = None
-        if self._memo and any(operands[0] is function for function in self._functions.values()):
-            key = self._memo.key(label, action, operands[1:], kwargs, self._seed)
-            if key in self._memo.values:
-                self.transcript.outputs.append(self._memo.values[key])
-                return copy.deepcopy(self._memo.values[key])
+        memo = self._memo if self._is_named_function(operands[0], action) else None
+        key = memo.key(label, action, operands[1:], kwargs, self._seed) if memo else None
+        if memo and key and memo.knows(key):
+            self.keep(self.transcript.outputs, value := memo.recall(key))
+            return value
         request = (action, operands, kwargs, self._seed, self._settings.forbid or ())
         reply = self._request(label, "act", *request)
         if isinstance(reply, Raised):
             self.transcript.outputs.append(Raised(reply.kinds[:1], ""))
         value = self._value(label, reply, names_result=action == "getattr")
-        self.transcript.outputs.append(value)
-        if self._memo and key:
-            self._memo.keep(key, value)
+        self.keep(self.transcript.outputs, value)
+        if memo and key:
+            memo.keep(key, value)
         return value
+
+    def _is_named_function(self, target: Remote, action: str) -> bool:
+        """An object, or a function made on the way, may answer the same call differently."""
+        is_called = action in ("call", "observe") and kind_of_remote(target) == "function"
+        return is_called and target in self._bound.values()
 
     def _request(self, label: str, operation: str, *arguments: Any) -> Returned | Raised:
         self.session.start()
         self.session.make_remote = self._remote
         seconds = self._settings.call_seconds or 0
-        if any(self.session.mentions(module) for module in self._settings.forbid or ()):
+        if any(module in self._text for module in self._settings.forbid or ()):
             seconds *= _WATCHED_SLOWDOWN
         try:
             return self.session.request(
@@ -118,7 +131,7 @@ class Subject:
         if isinstance(reply, Raised) or _is_placeholder(reply.value):
             self._fail(Fault(Outcome.NOT_ANSWERED, f"`{label}` is still a stub.", Stage.STUB))
         if isinstance(reply.value, Remote) and names_result:
-            reply.value._label = label
+            rename(reply.value, label)
         return reply.value
 
 

@@ -1,8 +1,6 @@
 """Collects an assignment's checks with pytest once, and runs them any number of times."""
 
-import functools
 import inspect
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +11,7 @@ import pytest
 from autograder.assignment.model import Assignment
 from autograder.checks import plugin
 from autograder.checks.bench import Bench
+from autograder.checks.tracebacks import last_line_in
 from autograder.errors import AuthorError
 from autograder.text import points, suggest
 
@@ -48,14 +47,15 @@ class Suite:
         item = None
         try:
             for check, following in zip(checks, [*checks[1:], None], strict=False):
+                # What a fixture got from the student holds only under the rules that it ran under.
+                shares = following and bench.same_rules(check.question, following.question)
+                sharing_fixtures = following.cases if following and shares else []
                 for position, item in enumerate(check.cases):
                     item._initrequest()
                     item.funcargs.update(self._parameters[item])
                     error = _attempt(_set_up_and_call, item)
                     remaining = [] if error else check.cases[position + 1 :]
-                    next_item = next(
-                        iter(remaining or (following.cases if following else ())), None
-                    )
+                    next_item = next(iter(remaining or sharing_fixtures), None)
                     error = _attempt(_tear_down, item, next_item) or error
                     yield check, position, error
                     if error:
@@ -131,22 +131,6 @@ def with_suite(assignment: Assignment, use: Callable[[Suite], None]) -> None:
         raise driver.error
     if not driver.finished:
         raise AuthorError(folder, f"pytest could not collect the checks (exit status {status}).")
-
-
-def last_line_in(folder: Path, error: BaseException) -> traceback.FrameSummary | None:
-    """Find the innermost frame of a traceback that is in the course's own files."""
-    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if _is_course_file(frame.f_code.co_filename, folder):
-            return traceback.FrameSummary(frame.f_code.co_filename, line, frame.f_code.co_name)
-    return None
-
-
-@functools.cache
-def _is_course_file(name: str, folder: Path) -> bool:
-    path = Path(name)
-    if not path.is_relative_to(folder) or path.is_relative_to(Path(__file__).parents[1]):
-        return False
-    return "site-packages" not in path.relative_to(folder).parts
 
 
 def _import_error(error: BaseException, path: Path) -> AuthorError:

@@ -75,7 +75,7 @@ class Grader:
             if attempted * 2 <= len(asked):
                 return [], f"is the notebook for `{found}`, not for `{expected}`"
             return [f"The notebook says that it is for `{found}`, but has these answers."], ""
-        if asked and not attempted and not found:
+        if asked and not attempted and not (found and found == expected):
             return ["The notebook names none of the answers. Is it the wrong assignment's?"], ""
         return [], ""
 

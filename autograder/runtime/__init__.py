@@ -6,5 +6,5 @@
 
 The warm parent is trusted, and never reads a channel. Once a fork has run student code, nothing
 in it can be trusted, this package included. It may run in another Python environment than the
-grader, so it imports only the standard library, IPython, `channel` and `sandbox`.
+grader, so it counts only on IPython, and on what `boot` borrows.
 """

@@ -9,12 +9,12 @@ import linecache
 import re
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from IPython.core.error import UsageError
 
 from autograder.channel.messages import Message, PassedOver, Raised, Started
+from autograder.channel.script import Script
 from autograder.runtime import figures, statements
 from autograder.runtime.interpreter import OutOfTime, settle, student_code
 from autograder.runtime.shell import Output, Shell
@@ -38,28 +38,11 @@ def describe(error: BaseException) -> Raised:
     return raised
 
 
-@dataclass
-class Plan:
-    cells: list[tuple[int, str]]
-    """Each cell's number in the notebook, and its source."""
-    seed: int
-    forgiving: bool
-    """Go on after any error. Otherwise only after those that another machine would not raise."""
-    functions: list[str]
-    """The functions that the assignment asks for."""
-    cell_seed: int | None
-    seed_variable: str | None
-    skip: list[tuple[int, int]]
-    """Statements that ended an earlier process, by cell and position."""
-    wary: bool
-    """Past the last of those, run only what calls none of the notebook's own functions."""
-
-
 class CellRunner:
-    def __init__(self, shell: Shell, plan: Plan, send: Callable[[Message], None]) -> None:
+    def __init__(self, shell: Shell, script: Script, send: Callable[[Message], None]) -> None:
         self._shell = shell
         self._names = shell.user_ns
-        self._plan = plan
+        self._script = script
         self._send = send
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -70,8 +53,8 @@ class CellRunner:
         self.output = Output()
 
     def run(self) -> None:
-        seed_everything(self._plan.seed)
-        for number, source in self._plan.cells:
+        seed_everything(self._script.seed)
+        for number, source in self._script.cells:
             self.output.capture()
             self._seed_cell(source)
             self._run_cell(number, source)
@@ -97,17 +80,17 @@ class CellRunner:
                     progress = True
 
     def _seed_cell(self, source: str) -> None:
-        if self._plan.cell_seed is None or source.startswith("%%"):
+        if self._script.cell_seed is None or source.startswith("%%"):
             return
-        if self._plan.seed_variable:
-            self._names[self._plan.seed_variable] = self._plan.cell_seed
+        if self._script.seed_variable:
+            self._names[self._script.seed_variable] = self._script.cell_seed
         else:
             # Otter's seeding line also leaves these two names behind.
             exec("import numpy as np, random", self._names)
-            seed_everything(self._plan.cell_seed)
+            seed_everything(self._script.cell_seed)
 
     def _run_cell(self, number: int, source: str) -> None:
-        if (number, -1) in self._plan.skip:
+        if (number, -1) in self._script.skip:
             return
         self._send(Started(number, -1, 1, []))
         file = f"<cell {number}>"
@@ -115,7 +98,7 @@ class CellRunner:
         try:
             with student_code():
                 body, errors = statements.parse(
-                    source, self._shell.transform_cell, self._plan.forgiving
+                    source, self._shell.transform_cell, self._script.forgiving
                 )
         except (Exception, OutOfTime) as error:  # Nested too deeply to parse, for one.
             body, errors = [], [SyntaxError(describe(error).text)]
@@ -132,7 +115,7 @@ class CellRunner:
         raised = describe(error)
         if not isinstance(error, OutOfTime):
             self._send(PassedOver(number, statement.lineno, raised.kinds[0], raised.text))
-        if self._plan.forgiving:
+        if self._script.forgiving:
             if isinstance(error, NameError):
                 self._too_early.append((number, position, statement))
             return True
@@ -144,8 +127,8 @@ class CellRunner:
 
     def _execute(self, number: int, position: int, statement: ast.stmt) -> BaseException | None:
         calls = statements.own_functions_reached(statement, self._names)
-        skip, here = self._plan.skip, (number, position)
-        if here in skip or (self._plan.wary and calls and here > max(skip)):
+        skip, here = self._script.skip, (number, position)
+        if here in skip or (self._script.wary and calls and here > max(skip)):
             return None
         self._send(Started(number, position, statement.lineno, calls))
         try:
@@ -161,6 +144,6 @@ class CellRunner:
             return error
         if self._too_early:
             self._bound_at |= dict.fromkeys(statements.bound_names(statement), here)
-        if isinstance(statement, ast.FunctionDef) and statement.name in self._plan.functions:
+        if isinstance(statement, ast.FunctionDef) and statement.name in self._script.functions:
             self._answers[statement.name] = self._names.get(statement.name)
         return None

@@ -12,7 +12,7 @@ import warnings
 from collections.abc import Iterator
 from types import FrameType
 
-from autograder.channel.messages import OUT_OF_MEMORY_STATUS
+from autograder.channel.script import OUT_OF_MEMORY_STATUS
 
 _WORTH_MEASURING = 0.005
 _RECURSION_LIMIT = 3000

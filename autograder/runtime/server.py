@@ -13,9 +13,10 @@ from typing import Any, NoReturn
 
 from autograder.channel.frames import ChannelError
 from autograder.channel.messages import Callback, Channel, Checkpoint, Request, Returned
+from autograder.channel.script import Script
 from autograder.channel.values import Handle
 from autograder.runtime import figures, interpreter, otter_cases, stand_ins
-from autograder.runtime.cells import CellRunner, Plan, describe
+from autograder.runtime.cells import CellRunner, describe
 from autograder.runtime.interpreter import allow_interrupts, student_code
 from autograder.runtime.shell import Output, Shell
 from autograder.runtime.shortcuts import ShortcutWatch
@@ -39,6 +40,8 @@ class Server:
         self._channel = Channel(read_fd, write_fd, self._export, self._resolve)
         self._objects: dict[int, object] = {}
         self._shortcuts = ShortcutWatch()
+        self._turn = threading.RLock()
+        """Several of the student's threads may call a callback at once."""
 
     def run(self, scratch: Path) -> NoReturn:
         os.chdir(scratch)
@@ -68,12 +71,13 @@ class Server:
         return message.value
 
     def _ask(self, question: Callback | Checkpoint) -> Any:
-        allow_interrupts(False)
-        try:
-            self._channel.send(question)
-            return self.serve()
-        finally:
-            allow_interrupts(True)
+        with self._turn:
+            allow_interrupts(False)
+            try:
+                self._channel.send(question)
+                return self.serve()
+            finally:
+                allow_interrupts(True)
 
     def _export(self, value: object) -> Handle:
         self._objects[id(value)] = value
@@ -87,7 +91,7 @@ class Server:
     def do_run(self, fields: dict[str, Any], checkpoints: bool) -> None:
         if checkpoints:
             stand_ins.Notebook.on_check = lambda name: self._ask(Checkpoint(name))
-        runner = CellRunner(self._shell, Plan(**fields), self._channel.send)
+        runner = CellRunner(self._shell, Script(**fields), self._channel.send)
         runner.run()
         stand_ins.Notebook.on_check = stand_ins.ignore
         self._printed, self._figures = runner.output.text(), list(figures.shown)

@@ -9,15 +9,11 @@ from typing import Any, NoReturn
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from autograder.channel.script import NothingInstalled
 from autograder.runtime.stand_ins import ignore
 
 MAX_OUTPUT_BYTES = 1 << 20
 _INSTALLER = re.compile(r"\b(pip3?|conda|mamba|apt|apt-get|uv)\b.*\b(install|add|update)\b")
-
-
-class NothingInstalled(OSError):
-    def __init__(self, *args: object) -> None:
-        super().__init__("packages are not installed during grading")
 
 
 class Output(io.RawIOBase):
@@ -65,6 +61,7 @@ class Shell(InteractiveShell):
             shell.magics_manager.register_function(ignore, magic_name=name)
         # In Jupyter, what is displayed is not printed.
         vars(shell.display_pub).update(publish=ignore, clear_output=ignore)
+        shell.db = {}  # `%cd` and `%store` write to it, and its folder is out of reach.
         shell.builtin_trap.activate()
         return shell
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from autograder.channel.messages import Channel, Request, Returned
+from autograder.channel.script import Script
 from autograder.channel.values import Handle
 from autograder.limits import Limits
 from autograder.runtime import figures, stand_ins
-from autograder.runtime.cells import Plan
 from autograder.runtime.server import Server
 from autograder.runtime.shell import Shell
 
@@ -54,13 +54,13 @@ def _rehearse(shell: Shell) -> None:
     """Run the usual requests once, so that no fork pays for their first use."""
     requests, replies = socket.socketpair()
     with requests, replies:
-        script = Channel(-1, requests.fileno(), lambda _: Handle(0, ""), lambda handle: handle)
-        plan = Plan([(1, "%time pass"), (2, "(lambda: 0)()")], 0, True, [], None, None, [], False)
+        grader = Channel(-1, requests.fileno(), lambda _: Handle(0, ""), lambda handle: handle)
+        script = Script([(1, "%time pass"), (2, "(lambda: 0)()")])
         for _ in range(10):
-            script.send(Request("run", [vars(plan), False]))
-            script.send(Request("act", ["len", [[0.5]], {}, 0, []]))
-            script.send(Request("examples", [["0"]]))
-        script.send(Returned(None))
+            grader.send(Request("run", [vars(script), False]))
+            grader.send(Request("act", ["len", [[0.5]], {}, 0, []]))
+            grader.send(Request("examples", [["0"]]))
+        grader.send(Returned(None))
         Server(shell, replies.fileno(), 1).serve()
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
 

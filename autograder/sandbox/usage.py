@@ -74,7 +74,8 @@ class Usage:
         for process in self._processes:
             with contextlib.suppress(PermissionError):  # Seen while a process exits.
                 for fd in _list(f"{process}/fd"):
-                    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                    # Closed since, or nested past the longest path, which `disk` finds anyway.
+                    with contextlib.suppress(OSError):
                         links.append((f"{process}/fd/{fd}", os.readlink(f"{process}/fd/{fd}")))
         return links
 

@@ -3,7 +3,8 @@
 import signal
 from enum import IntEnum
 
-from autograder.channel.messages import OUT_OF_MEMORY_STATUS, Raised
+from autograder.channel.messages import Raised
+from autograder.channel.script import OUT_OF_MEMORY_STATUS
 from autograder.limits import Limits
 from autograder.results import Outcome
 from autograder.session.process import Exit

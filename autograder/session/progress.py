@@ -1,6 +1,7 @@
 """How far a notebook's cells have got, and which statements were left out on the way."""
 
-from autograder.channel.messages import NOTHING_INSTALLED, PassedOver, Started
+from autograder.channel.messages import PassedOver, Started
+from autograder.channel.script import NothingInstalled
 from autograder.limits import Limits
 from autograder.results import Note, Outcome
 from autograder.session.faults import Fault
@@ -63,7 +64,7 @@ class Progress:
     @property
     def failures(self) -> list[Note]:
         """The notes, less those on a `pip install`, which is no fault of the notebook's."""
-        return [note for note in self.notes if self._passed_over.get(note) != NOTHING_INSTALLED]
+        return [n for n in self.notes if self._passed_over.get(n) != NothingInstalled.__name__]
 
 
 def _note(at: Started | PassedOver, text: str, outcome: Outcome = Outcome.FAILED) -> Note:

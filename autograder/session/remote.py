@@ -9,22 +9,18 @@ from autograder.session.faults import Fault, Stage
 
 Act = Callable[[str, str, list[Any], dict[str, Any]], Any]
 """Performs an action, given a label for messages, the action, its operands and its keywords."""
+__tracebackhide__ = True
 
 
 class Remote:
-    """Can be called, indexed, iterated and asked for attributes. It equals only itself."""
+    """Can be called, indexed, iterated and asked for attributes. It equals only itself.
+
+    Every public name is the student's, so the grader's own ways in are the functions below.
+    """
 
     def __init__(self, handle: Handle, owner: tuple[int, int], act: Act) -> None:
         self._handle, self._owner, self._act = handle, owner, act
         self._label = handle.kind
-
-    @staticmethod
-    def handle_for(remote: "Remote", owner: tuple[int, int]) -> Handle:
-        if remote._owner[0] != owner[0]:
-            raise TypeError("an object cannot move between the student and the reference")
-        if remote._owner != owner:
-            raise Fault(Outcome.CRASHED, "needs an object that was lost when Python crashed.")
-        return remote._handle
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self._act(self._label, "call", [self, *args], kwargs)
@@ -63,3 +59,23 @@ class Remote:
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a remote object cannot be copied")
+
+
+def handle_of(remote: Remote, owner: tuple[int, int]) -> Handle:
+    if remote._owner[0] != owner[0]:
+        raise TypeError("an object cannot move between the student and the reference")
+    if remote._owner != owner:
+        raise Fault(Outcome.CRASHED, "needs an object that was lost when Python crashed.")
+    return remote._handle
+
+
+def kind_of_remote(remote: Remote) -> str:
+    return remote._handle.kind
+
+
+def rename(remote: Remote, label: str) -> None:
+    remote._label = label
+
+
+def call_and_observe(remote: Remote, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    return remote._act(remote._label, "observe", [remote, *args], kwargs)

@@ -8,7 +8,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -25,6 +25,7 @@ from autograder.channel.messages import (
     Returned,
     Started,
 )
+from autograder.channel.script import Script
 from autograder.channel.values import Handle
 from autograder.errors import AutograderError
 from autograder.limits import Limits
@@ -33,7 +34,7 @@ from autograder.session.faults import Fault
 from autograder.session.launcher import Launcher
 from autograder.session.process import Exit, Process
 from autograder.session.progress import Progress
-from autograder.session.remote import Remote
+from autograder.session.remote import Remote, handle_of
 from autograder.session.stopwatch import Allowance, Stopwatch
 from autograder.text import clip
 
@@ -46,23 +47,11 @@ class Restart(BaseException):
     """Raised by a checkpoint handler whose process died, to have the cells run again."""
 
 
-@dataclass(frozen=True)
-class Script:
-    """What to run, and how. See `runtime.cells.Plan`."""
-
-    cells: list[tuple[int, str]]
-    seed: int
-    forgiving: bool = True
-    functions: list[str] = field(default_factory=list)
-    cell_seed: int | None = None
-    seed_variable: str | None = None
-
-
 class Session:
     def __init__(
         self, launcher: Launcher, limits: Limits, script: Script, files: Mapping[str, bytes]
     ) -> None:
-        self.limits = limits
+        self.limits, self.script = limits, script
         self.on_checkpoint: Callable[[str], None] | None = None
         self.on_start: Callable[[], None] = lambda: None
         self.make_remote: Callable[[Handle], object] = lambda handle: handle
@@ -75,13 +64,15 @@ class Session:
         """The longest request so far under each `account`, in wall-clock seconds."""
         self.generation = 0
         """Counts processes. A handle dies with the process that gave it out."""
-        self._launcher, self._script, self._files = launcher, script, files
-        self._text = "\n".join(source for _, source in script.cells)
+        self.received = 0
+        """About how much memory all the replies so far would fill."""
+        self._launcher, self._files = launcher, files
         self._process: Process | None = None
         self._callbacks: list[Callable[..., object]] = []
         self._overruns: Counter[str] = Counter()
         """Timeouts under each account."""
         self._restarts = self._objects_seen = 0
+        self._earlier_seconds = 0.0
 
     def __enter__(self) -> "Session":
         return self
@@ -89,16 +80,15 @@ class Session:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def mentions(self, word: str) -> bool:
-        return word in self._text
-
     def renew(self) -> None:
         """Forget the time used so far, for a session that outlives one submission."""
+        self._earlier_seconds += self.total.used
         self.total.used, self.total.interrupted_at = 0, None
         self._overruns.clear()
-        if self._objects_seen > _MAX_OBJECTS:  # Neither side ever lets go of one.
+        # Neither side ever lets go of an object, and the kernel's limit on time never restarts.
+        if self._objects_seen > _MAX_OBJECTS or self._earlier_seconds > self.limits.total_seconds:
             self.close()
-            self._objects_seen, self._callbacks = 0, []
+            self._objects_seen, self._callbacks, self._earlier_seconds = 0, [], 0
 
     @property
     def alive(self) -> bool:
@@ -144,8 +134,8 @@ class Session:
         wary = self._restarts >= _RESTARTS_BEFORE_WARY
         if wary:
             self.flags.add("The notebook crashed so often that its later calls were not run.")
-        plan = vars(self._script) | {"skip": list(self.progress.skipped), "wary": wary}
-        request = Request("run", [plan, self.on_checkpoint is not None])
+        script = replace(self.script, skip=list(self.progress.skipped), wary=wary)
+        request = Request("run", [vars(script), self.on_checkpoint is not None])
         reply = self._exchange(request, self.progress.allowance)
         if isinstance(reply, Raised):
             raise Fault(Outcome.CRASHED, "left Python unable to go on.")
@@ -179,6 +169,7 @@ class Session:
                 self._channel.send(opening)
                 while not isinstance(message := self._channel.receive(), Returned | Raised):
                     self._handle(message, running_cells)
+                self.received += self._channel.last_weight
                 return message
         except ChannelError as error:
             current = self.progress.allowance if running_cells else allowance
@@ -214,7 +205,7 @@ class Session:
 
     def _export(self, value: object) -> Handle:
         if isinstance(value, Remote):
-            return Remote.handle_for(value, (id(self), self.generation))
+            return handle_of(value, (id(self), self.generation))
         if not callable(value):
             raise TypeError(f"a {type(value).__name__} cannot be passed to the student's code")
         self._objects_seen += 1

@@ -1,0 +1,30 @@
+"""What the grader asks a student's process to run, and two ways in which that can go wrong."""
+
+from dataclasses import dataclass, field
+
+OUT_OF_MEMORY_STATUS = 77
+"""The exit status of a student's process that met a MemoryError."""
+
+
+class NothingInstalled(OSError):
+    """Takes the place of a `pip install`."""
+
+    def __init__(self, *args: object) -> None:
+        super().__init__("packages are not installed during grading")
+
+
+@dataclass(frozen=True)
+class Script:
+    cells: list[tuple[int, str]]
+    """Each cell's number in the notebook, and its source."""
+    seed: int = 0
+    forgiving: bool = True
+    """Go on after any error. Otherwise only after those that another machine would not raise."""
+    functions: list[str] = field(default_factory=list)
+    """The functions that the assignment asks for."""
+    cell_seed: int | None = None
+    seed_variable: str | None = None
+    skip: list[tuple[int, int]] = field(default_factory=list)
+    """Statements that ended an earlier process, by cell and position."""
+    wary: bool = False
+    """Past the last of those, run only what calls none of the notebook's own functions."""
