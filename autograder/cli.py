@@ -64,9 +64,13 @@ def grade(assignment: str, submissions: tuple[Path, ...], no_sandbox: bool, **op
 
     ASSIGNMENT is a name under ./solutions, such a folder, or an Otter autograder.zip.
     """
+    import logging
+
     from autograder import grading
     from autograder.reports.terminal import summary
 
+    # Dask logs tracebacks for what is reported here in one line.
+    logging.getLogger("distributed.client").disabled = True
     run = grading.grade(assignment, submissions, sandbox=not no_sandbox, progress=True, **options)
     click.echo(summary(run.snapshot, run.changes, run.notices, run.graded, run.out))
     sys.exit(NEEDS_A_PERSON if run.needs_attention else 0)

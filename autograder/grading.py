@@ -1,6 +1,7 @@
 """Grades a class: intake, the workers, the gradebook and the reports, in that order."""
 
 import contextlib
+import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,22 +17,24 @@ from autograder.engine.pool import LocalPool, core_count
 from autograder.engine.setup import prepare
 from autograder.engine.worker import Job, Setup, WorkerFailed
 from autograder.errors import AutograderError
+from autograder.gradebook.attempts import drop_superseded
 from autograder.gradebook.snapshot import Snapshot
 from autograder.gradebook.standings import Standing
 from autograder.gradebook.store import Gradebook, Work, sole_run
-from autograder.intake.download import Download, read_download
+from autograder.intake.download import read_download
 from autograder.intake.roster import Roster
 from autograder.intake.submission import Contents, Submission
 from autograder.intake.survey import survey
 from autograder.reports.publish import publish
 from autograder.reports.terminal import class_notices, progress_bar
 from autograder.results import Result, Status
-from autograder.text import clip, listing
+from autograder.text import clip
 
 if TYPE_CHECKING:
     from autograder.engine.cluster import ClusterPool
 
 StrPath = str | os.PathLike[str]
+Change = tuple[float | None, float | None]
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Run:
     snapshot: Snapshot
     graded: int
     """How many submissions this run graded. The rest had not changed."""
-    changes: dict[str, tuple[float | None, float | None]]
+    changes: dict[str, Change]
     """The old and new score of each student whose score moved."""
     notices: list[str]
 
@@ -66,6 +69,8 @@ def grade(
     progress: bool = False,
 ) -> Run:
     """Grade what has changed since the last run into `out`, and write the results there."""
+    if scheduler and python:
+        raise AutograderError("--python cannot go with --scheduler: each worker uses its own.")
     loaded = load_assignment(assignment)
     if isinstance(submissions, str | os.PathLike):
         submissions = [submissions]
@@ -80,8 +85,9 @@ def grade(
         stack.enter_context(sole_run(folder))
         book = stack.enter_context(contextlib.closing(Gradebook(folder, create=True)))
         _require_same_assignment(book, loaded.outline)
-        _drop_superseded(download, book)
         found = survey(download.submissions)
+        origin = hashlib.sha256(repr(sorted(map(Path.resolve, paths))).encode()).hexdigest()
+        drop_superseded(download, found.digests, origin, book)
         setup = prepare(
             loaded,
             sandbox=sandbox,
@@ -95,8 +101,8 @@ def grade(
         # The workers start first: if the checks are broken, the gradebook stays as it was.
         pool = stack.enter_context(_pool(setup, jobs, scheduler, len(todo))) if todo else None
         before = _scores(Snapshot.of(book, even_stale=True)) if book.outline else {}
-        handed_in = ((s.sender, found.digests[s.sender.student]) for s in download.submissions)
-        book.begin_run(loaded.outline, current, handed_in)
+        handed_in = [(s.sender, found.digests[s.sender.student]) for s in download.submissions]
+        book.begin_run(loaded.outline, current, origin, handed_in)
         if class_list is not None:
             book.set_fact("roster", class_list)
         try:
@@ -105,10 +111,8 @@ def grade(
         finally:
             snapshot = publish(book, compare=bool(todo) or book.fact("pairs") is None)
 
-    after = _scores(snapshot)
-    changes = {s: (old, after[s]) for s, old in before.items() if s in after and after[s] != old}
     notices = [*download.notices, *found.notices, *class_notices(snapshot, found.digests)]
-    return Run(folder, snapshot, len(todo), changes, notices)
+    return Run(folder, snapshot, len(todo), dict(_changes(before, _scores(snapshot))), notices)
 
 
 def _require_same_assignment(book: Gradebook, outline: Outline) -> None:
@@ -121,20 +125,6 @@ def _require_same_assignment(book: Gradebook, outline: Outline) -> None:
         raise AutograderError(
             f"{book.folder} holds the results of {stored.name}. Choose another folder with --out."
         )
-
-
-def _drop_superseded(download: Download, book: Gradebook) -> None:
-    """An older download must not replace an attempt that is known to be later."""
-    known = {sender.student: sender for sender in book.senders()}
-    older = {
-        new.student
-        for new in (submission.sender for submission in download.submissions)
-        if (old := known.get(new.student)) and old.lms == new.lms
-        if old.time and new.time and old.time > new.time
-    }
-    if older:
-        download.submissions = [s for s in download.submissions if s.sender.student not in older]
-        download.notices.append(f"A later attempt is already graded for: {listing(sorted(older))}.")
 
 
 def _few_covering(paths: list[Path]) -> set[Path]:
@@ -181,6 +171,21 @@ def _grade_all(
             record(student, contents, outcome)
 
 
-def _scores(snapshot: Snapshot) -> dict[str, float | None]:
-    graded = (s for s in snapshot.standings if s.result.status is not Status.PENDING)
-    return {standing.student: standing.earned and round(standing.earned, 6) for standing in graded}
+def _scores(snapshot: Snapshot) -> dict[str, list[float | None]]:
+    """Each student's total and points so far."""
+    return {
+        s.student: [score and round(score, 6) for score in (s.total, s.points_so_far)]
+        for s in snapshot.standings
+        if s.result.status is not Status.PENDING
+    }
+
+
+def _changes(
+    before: dict[str, list[float | None]], after: dict[str, list[float | None]]
+) -> Iterator[tuple[str, Change]]:
+    for student in filter(after.__contains__, before):
+        totals, so_far = zip(before[student], after[student], strict=True)
+        # Points so far bear no late penalty, so they are never set against a total.
+        old, new = so_far if totals == (None, None) else totals
+        if old != new:
+            yield student, (old, new)

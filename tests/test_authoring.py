@@ -34,7 +34,8 @@ def test_the_tutorial_works_as_written(tmp_path):
     for command in commands:
         done = course.run(*command, command=[sys.executable, "-m"])
         assert done.returncode == 0, done.stdout + done.stderr
-    assert "hw1,0,0,0,4,graded" in (tmp_path / "results/hw1/scores.csv").read_text()
+    _, *rows = (tmp_path / "results/trial/scores.csv").read_text().splitlines()
+    assert rows == ["hw1,0,0,0,4,graded,,0,,"]
 
 
 def test_a_rebuild_changes_no_byte_and_a_stale_handout_is_noticed(tmp_path):
@@ -60,6 +61,7 @@ def answer_cell(source):
 
 
 LONG = "    return sorted(values, key=lambda value: (len(value), value))[0]"
+MODEL_ANSWER = cell("Doubling twice is linear in x, and squaring is quadratic.", "markdown")
 SAVED = cell("double(2)", outputs=[{"output_type": "stream", "name": "stdout", "text": "4"}])
 
 
@@ -74,6 +76,7 @@ SAVED = cell("double(2)", outputs=[{"output_type": "stream", "name": "stdout", "
             {"extra": [*question("f", 1, f"def f(values):\n{LONG}"), f"def g(values):\n{LONG}"]},
             "also appears",
         ),
+        ({"extra": [*ESSAY[:3], MODEL_ANSWER, *ESSAY[4:], MODEL_ANSWER]}, "also appears"),
         ({"config": "files: [test_hw.py]"}, "would publish test_hw.py"),
         ({"config": "files: [demo.ipynb]"}, "with saved output"),
     ],
@@ -84,6 +87,26 @@ def test_build_refuses_a_leak(tmp_path, options, complaint):
     done = course.run("build", "hw")
     assert (done.returncode, (tmp_path / "assignments").exists()) == (2, False)
     assert complaint in done.stderr
+
+
+def test_build_never_writes_over_a_master(course):
+    inside = course.folder / "assignments/hw/hw"
+    inside.parent.mkdir(parents=True)
+    course.assignment.rename(inside)
+    assert "would overwrite the master" in course.run("build", inside).stderr
+    assert (inside / "test_hw.py").exists()
+
+
+def test_a_master_without_a_kernel_is_told_so(course):
+    master = course.assignment / "hw.ipynb"
+    master.write_text(master.read_text().replace("kernelspec", "other"))
+    assert "The master names no kernel" in course.run("build", "hw").stderr
+
+
+def test_a_master_may_install_packages_and_keep_binary_answers(tmp_path):
+    course = Course(tmp_path, extra=["%pip install numpy"])
+    write(course.assignment, {"answers.npy": b"\x93NUMPY\xff"})
+    assert "ok   The reference earns all 3 points" in course.run("verify", "hw").stdout
 
 
 def test_saved_output_of_the_master_is_not_published(tmp_path):
@@ -103,6 +126,7 @@ def test_saved_output_of_the_master_is_not_published(tmp_path):
         ({"checks": CHECKS + "def ("}, r"test_hw.py:17: SyntaxError"),
         ({"checks": CHECKS + "    assert False"}, r"test_hw.py:17: The reference fails"),
         ({"checks": CHECKS + "def test_more(): pass"}, r"test_hw.py:17: .*needs"),
+        ({"config": "config_file: test_hw.py"}, "test_hw.py: This is not valid YAML"),
         ({"extra": ["1 / 0"]}, r"hw.ipynb, cell 14, line 1: .*ZeroDivisionError"),
         ({"settings": "\n[limits]\ncel_seconds = 1"}, r"assignment.toml:3: .*`cell_seconds`"),
         ({"settings": "\nsede = 1"}, r"assignment.toml:2: .*`seed`"),

@@ -71,3 +71,35 @@ def test_an_unreachable_scheduler_is_a_clear_error(course):
         done = course.run("grade", "hw", "a.ipynb", "--scheduler", address)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert f"No scheduler answers at {address}" in done.stderr
+
+
+def test_losing_the_scheduler_is_one_line_and_keeps_what_was_graded(course, cluster):
+    cluster.add_worker("only")
+    write(course.folder / "class", slow_class(40))
+    command = [*COMMAND, "grade", "hw", "class", "--scheduler", cluster.address]
+    run = subprocess.Popen(command, cwd=course.folder, stderr=subprocess.PIPE, text=True)
+    while recorded(course) < 2 and run.poll() is None:
+        time.sleep(0.01)
+    cluster.scheduler.kill()
+    said = f"autograder: Lost the scheduler at {cluster.address}. A rerun carries on.\n"
+    assert (run.communicate()[1], run.returncode) == (said, 2)
+    assert "had not changed" in course.run("grade", "hw", "class").stdout
+    assert course.totals() == expected_totals(40)
+
+
+@pytest.mark.parametrize(
+    ("variables", "complaint"),
+    [
+        ({}, "needs DASK_DISTRIBUTED__COMM__TLS__CA_FILE"),
+        ({"DASK_DISTRIBUTED__COMM__TLS__CA_FILE": "ca.pem"}, "names ca.pem, which does not exist"),
+    ],
+)
+def test_a_missing_certificate_is_named(course, variables, complaint):
+    write(course.folder, {"a.ipynb": RIGHT})
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        address = f"tls://127.0.0.1:{not_listening.getsockname()[1]}"
+        done = course.run(
+            "grade", "hw", "a.ipynb", "--scheduler", address, env=os.environ | variables
+        )
+    assert (done.returncode, complaint in done.stderr) == (2, True)

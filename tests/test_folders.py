@@ -10,6 +10,7 @@ from tests.support import (
     HALF_RIGHT,
     RIGHT,
     SQUARE,
+    Course,
     notebook,
     read_csv,
     write,
@@ -100,3 +101,25 @@ def test_thousands_of_files_can_be_named_one_by_one(course):
     write(course.folder, dict.fromkeys(names, "") | {"class/ada.ipynb": RIGHT})
     course.run("grade", "hw", "class/ada.ipynb", *names)
     assert (len(course.totals()), course.totals()["ada"]) == (2501, "3")
+
+
+def test_one_students_folder_is_one_submission(course):
+    files = {"hw.ipynb": NEEDS_HELPER, "helpers.py": DOUBLE, "tests/double.py": "test = {}"}
+    course.grade(files)
+    assert course.totals() == {"hw": "3"}
+
+
+def test_a_students_file_cannot_stand_in_the_way_of_the_assignments(tmp_path):
+    course = Course(tmp_path, config="files: [data]")
+    write(course.assignment, {"data/k.txt": "2"})
+    answer = notebook("k = int(open('data/k.txt').read())\ndouble = lambda x: k * x", SQUARE)
+    files = {"ada/hw.ipynb": answer, "ada/data": "", "bo/hw.ipynb": answer, "bo/data/k.txt": "3"}
+    course.grade(files)
+    assert course.totals() == {"ada": "3", "bo": "3"}
+
+
+def test_another_assignments_notebook_is_flagged_though_the_master_has_no_name(course):
+    master = course.assignment / "hw.ipynb"
+    master.write_text(master.read_text().replace("name: hw", "export_cell: false"))
+    other = notebook("def mean(x): ...", otter={"assignment_name": "other"})
+    assert course.grade({"ada.ipynb": other})["ada"]["status"] == "needs review"

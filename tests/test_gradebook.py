@@ -14,14 +14,20 @@ import pytest
 
 from autograder import grade
 from autograder.assignment.settings import LatePolicy
+from autograder.gradebook.decisions import Mark, Override, SetAside
 from autograder.gradebook.late import penalty_percent
+from autograder.gradebook.schema import MIGRATIONS
+from autograder.review.desk import Desk
 from tests.slow_class import expected_totals, recorded, slow_class
 from tests.support import (
     CHECKS,
     COMMAND,
+    ESSAY,
     HALF_RIGHT,
     RIGHT,
+    RUBRIC,
     Course,
+    with_essay,
     write,
 )
 
@@ -59,8 +65,63 @@ def test_a_rerun_grades_only_what_changed(tmp_path):
 def test_a_stale_score_is_never_shown(course):
     course.grade(CLASS)
     write(course.assignment, {"assignment.toml": "seed = 5"})
-    assert course.run("grade", "hw", "class/ada.ipynb").returncode == 1
+    done = course.run("grade", "hw", "class/ada.ipynb")
+    assert (done.returncode, done.stdout.split("\n")[0]) == (1, "Graded 1 submission for hw.")
     assert (course.totals(), course.scores()["bo"]["status"]) == ({"ada": "3", "bo": ""}, "pending")
+
+
+def test_the_old_download_does_not_undo_a_replacement(course):
+    course.grade(CLASS)
+    write(course.folder, {"late/bo.ipynb": RIGHT})
+    course.run("grade", "hw", "late")
+    assert course.grade({})["bo"]["total"] == "3"
+    assert "A later attempt is already graded for: bo." in course.last.stdout
+    course.run("grade", "hw", "class/bo.ipynb")
+    assert course.totals()["bo"] == "2"
+
+
+def test_a_file_can_be_changed_back_where_it_lies(course):
+    totals = [
+        course.grade(CLASS | {"bo.ipynb": nb})["bo"]["total"] for nb in (RIGHT, HALF_RIGHT) * 2
+    ]
+    assert totals == ["3", "2", "3", "2"]
+
+
+def decide(course, student, question, choice):
+    with contextlib.closing(Desk(course.out)) as desk:
+        value = choice(desk.snapshot.by_student[student])
+        desk.decide(type(value).__name__, student, question, value, seen=0)
+
+
+def test_a_submission_that_is_set_aside_counts_for_nothing(course):
+    course.grade(CLASS)
+    decide(course, "bo", "", lambda bo: Override(1, "Agreed", bo.digest))
+    decide(course, "bo", "", lambda bo: SetAside(bo.digest))
+    row = course.scores()["bo"]
+    assert (row["total"], row["points_so_far"], row["status"]) == ("", "", "set aside")
+
+
+def test_a_total_that_is_lost_is_reported_as_lost(tmp_path):
+    course = Course(tmp_path, extra=ESSAY, settings=RUBRIC)
+    course.grade({"ada.ipynb": with_essay("Linear.")})
+    decide(course, "ada", "essay", lambda _: Mark(("Says linear",), 0, "", "Linear."))
+    write(course.assignment, {"assignment.toml": RUBRIC.replace("Says", "Mentions")})
+    assert regrade(course).changes == {"ada": (5, None)}
+    assert "Says linear" in course.scores()["ada"]["remark"]
+
+
+def test_a_gradebook_in_the_first_format_opens_whole(course):
+    course.grade(CLASS)
+    decide(course, "bo", "", lambda bo: Override(1, "Agreed", bo.digest))
+    before, file = course.scores(), course.out / "gradebook.sqlite"
+    current = file.rename(course.folder / "current.sqlite")
+    with contextlib.closing(sqlite3.connect(file, isolation_level=None)) as first:
+        first.executescript(f"{MIGRATIONS[0]} PRAGMA user_version = 1")
+        first.execute("ATTACH ? AS current", [str(current)])
+        for table in ("facts", "submissions", "work", "decisions"):
+            columns = ", ".join(row[1] for row in first.execute(f"PRAGMA main.table_info({table})"))
+            first.execute(f"INSERT INTO main.{table} SELECT {columns} FROM current.{table}")
+    assert (regrade(course).graded, course.scores()) == (0, before)
 
 
 def test_broken_checks_leave_the_results_as_they_were(course):

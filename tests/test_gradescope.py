@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import zipfile
 from pathlib import Path
@@ -42,7 +43,8 @@ def root():
         shutil.rmtree(course.folder)
         shutil.copy(root / "source/run_autograder", root)
         # As in the image, the system's Python comes first: an unprivileged user can run that.
-        system = os.environ | {"PATH": os.defpath + os.pathsep + os.environ["PATH"]}
+        folders = [os.defpath, os.environ["PATH"], str(Path(sys.base_prefix, "bin"))]
+        system = os.environ | {"PATH": os.pathsep.join(folders)}
         system.pop("VIRTUAL_ENV", None)
         subprocess.run(["bash", root / "source/setup.sh"], env=system, check=True)
         yield root

@@ -9,7 +9,7 @@ import pytest
 from autograder import AutograderError, grade
 from tests.otter_bundles import INIT, bundle, generate, ok_test
 from tests.probes import SEARCH_MEMORY
-from tests.support import DOUBLE, ESSAY, Course, cell, notebook, question, write
+from tests.support import DOUBLE, ESSAY, Course, cell, notebook, question, write, zipped
 
 ROUNDS = int(os.environ.get("OTTER_ROUNDS", 3))
 BY_OTTER = """
@@ -194,3 +194,41 @@ def test_second(): assert seen == [1]
         {"q1": ok_test("q1", printing), "q2": shares_state}, {"staff_helper.py": "ONE = 1"}
     )
     assert grade_with(tmp_path, data, {"a.ipynb": notebook("import pandas as pd")})["a"].total == 2
+
+
+def test_only_a_visible_case_shows_its_message(tmp_path):
+    cases = [
+        {"code": ">>> f(1)\n42", "hidden": hidden, "failure_message": message}
+        for hidden, message in [(False, "SHOWN"), (True, "KEPT BACK")]
+    ]
+    grade_with(tmp_path, bundle({"q": ok_test("q", cases)}), {"a.ipynb": notebook("f = abs")})
+    page = (tmp_path / "out/feedback/a.html").read_text()
+    assert ("SHOWN" in page, "KEPT BACK" in page) == (True, False)
+
+
+def test_cases_that_time_did_not_reach_have_not_passed(tmp_path):
+    cases = [{"code": f">>> f({n})\n{n}", "points": 1} for n in (1, 2)]
+    write(tmp_path, {"autograder.toml": "[limits]\ntotal_seconds = 1"})
+    hangs = notebook("def f(x):\n    while x == 2: pass\n    return x")
+    tests = {"q": ok_test("q", cases, all_or_nothing=True)}
+    assert grade_with(tmp_path, bundle(tests), {"a.ipynb": hangs})["a"].total == 0
+
+
+def test_a_bundle_may_hold_bytecode(tmp_path):
+    test = ok_test("q", [{"code": ">>> f(1)\n1"}])
+    data = zipped({"tests/q.py": test, "tests/__pycache__/q.pyc": b"\xa7\r\r\n"})
+    assert grade_with(tmp_path, data, {"a.ipynb": notebook("f = abs")})["a"].total == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("otter_config.json", '{"seed": 1,}'),
+        ("otter_config.json", "[]"),
+        ("environment.yml", "a: ["),
+        ("tests/q.py", b"\xff"),
+    ],
+)
+def test_a_damaged_file_in_a_bundle_is_named(tmp_path, name, data):
+    with pytest.raises(AutograderError, match=name):
+        grade_with(tmp_path, zipped({name: data}), {"a.ipynb": notebook(F)})

@@ -11,7 +11,7 @@ from autograder.assignment.master import Master, read_master
 from autograder.assignment.model import Assignment, Outline
 from autograder.assignment.otter_test_files import load_tests
 from autograder.assignment.settings import locate, read_settings
-from autograder.assignment.sources import SETTINGS_FILE, read_sources
+from autograder.assignment.sources import SETTINGS_FILE, read_sources, read_support_files
 from autograder.assignment.variants import read_variants
 from autograder.errors import AuthorError, AutograderError
 from autograder.text import points, suggest
@@ -75,7 +75,7 @@ def _with_checks(master: Master, settings_file: Path) -> Assignment:
         Outline(master.path.stem, tuple(questions), read_settings(settings_file)),
         folder,
         read_sources(folder),
-        otter_bundle.read_support_files(master.path, names),
+        read_support_files(master.path, names),
         str(master.config.get("name") or ""),
         master.reference(),
         master.handout_code(),

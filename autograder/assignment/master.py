@@ -6,20 +6,22 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from autograder.assignment.model import Question
+from autograder.assignment.sources import parse_yaml
 from autograder.errors import AuthorError
 from autograder.notebook import Cell, Unreadable, read_notebook
 from autograder.text import suggest
 
 ILLUSTRATION_TAG = "illustration"
 SOLUTION_MARK = re.compile(r"# ?(BEGIN )?SOLUTION")
+SOLUTION = re.compile(
+    r"# BEGIN SOLUTION[^\n]*(?P<block>.*?)# END SOLUTION|^[^\n]*# ?SOLUTION[^\n]*", re.S | re.M
+)
+"""What Otter takes out of a cell: a block between markers, or one marked line."""
 _BOUNDARY = re.compile(r"#\s+(begin|end)\s+(question|prompt|solution|tests)", re.I)
 _CONFIG = re.compile(r"#\s+assignment\s+config", re.I)
 _IGNORED = re.compile(r"##?\s*ignore", re.I)
 _FENCE = re.compile(r"^```otter[ \t]*\n(.*?)\n```[ \t]*$", re.M | re.S)
-_SOLUTION = re.compile(r"# BEGIN SOLUTION.*?# END SOLUTION|[^\n]*# ?SOLUTION[^\n]*", re.S)
 _QUESTION_KEYS = ("name", "points", "manual", "check_cell", "export", "all_or_nothing")
 
 
@@ -57,7 +59,7 @@ class Master:
 
     def handout_code(self) -> tuple[str, ...]:
         cells = self.select("code", "", "question", "prompt", "solution")
-        return tuple(_SOLUTION.sub("", cell.source) for cell in cells)
+        return tuple(SOLUTION.sub("", cell.source) for cell in cells)
 
     def handout_text(self) -> tuple[str, ...]:
         return tuple(cell.source for cell in self.select("markdown", "", "question"))
@@ -117,7 +119,7 @@ def read_master(path: Path) -> Master:
         if _IGNORED.match(cell.source):
             continue
         if cell.kind == "raw" and _CONFIG.match(cell.source):
-            master.config |= _yaml(master, cell)
+            master.config |= parse_yaml(cell.source, master.where(cell))
         elif not boundary:
             master.cells.append(MasterCell(cell, question, blocks[-1] if blocks else ""))
         elif boundary[1].lower() == "end":
@@ -132,7 +134,8 @@ def read_master(path: Path) -> Master:
     if blocks:
         raise AuthorError(master.where(notebook.cells[-1]), f"The {blocks[-1]} block never ends.")
     if included := master.config.get("config_file"):
-        master.config = yaml.safe_load((path.parent / included).read_text("utf-8")) | master.config
+        file = path.parent / included
+        master.config = parse_yaml(file.read_bytes(), file) | master.config
     return master
 
 
@@ -147,18 +150,8 @@ def _unfenced(cell: Cell) -> list[Cell]:
     ]
 
 
-def _yaml(master: Master, cell: Cell) -> dict[str, Any]:
-    try:
-        config = yaml.safe_load(cell.source) or {}
-    except yaml.YAMLError as error:
-        raise AuthorError(master.where(cell), f"This is not valid YAML: {error}") from None
-    if not isinstance(config, dict):
-        raise AuthorError(master.where(cell), "Expected lines of `key: value`.")
-    return config
-
-
 def _begin_question(master: Master, cell: Cell) -> str:
-    config = _yaml(master, cell)
+    config = parse_yaml(cell.source, master.where(cell))
     for key in map(str, config.keys() - _QUESTION_KEYS):
         line = cell.source.partition(key)[0].count("\n") + 1
         problem = f"`{key}` is not a question setting.{suggest(key, _QUESTION_KEYS)}"

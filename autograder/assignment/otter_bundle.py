@@ -1,22 +1,23 @@
 """Reads an assignment that was written for Otter, from its zip or from its master."""
 
 import contextlib
-import json
 import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
-import yaml
 
 from autograder.assignment.model import OtterRules
+from autograder.assignment.sources import parse_yaml, read_support_files
 from autograder.errors import AuthorError
 
+T = TypeVar("T")
+_CONFIG = msgspec.json.Decoder(dict[str, Any])
 _UNSUPPORTED = {"plugins": "Otter plugins", "grade_from_log": "Grading from the log"}
 # What Otter's own kernel needs. The notebook gets a stand-in for all of it.
 _TOOLING = re.compile(
@@ -49,14 +50,19 @@ def unzip_bundle(path: Path) -> Bundle:
             if ".." not in PurePosixPath(name).parts and "//" not in name
         }
 
-    tests = {name: data.decode("utf-8-sig") for name, data in under("tests/").items()}
-    config = json.loads(files.get("otter_config.json", b"{}"))
-    if any(name.lower().endswith(".r") for name in tests):
+    def parsed(name: str, parse: Callable[[str], T], default: bytes = b"") -> T:
+        try:
+            return parse(files.get(name, default).decode("utf-8-sig"))
+        except ValueError as error:
+            raise AuthorError(path, f"{name} cannot be read: {error}.") from None
+
+    tests = {name: parsed(f"tests/{name}", str) for name in under("tests/") if name.endswith(".py")}
+    config = parsed("otter_config.json", _CONFIG.decode, b"{}")
+    if any(name.lower().endswith(".r") for name in under("tests/")):
         config["lang"] = "r"
-    requirements = files.get("requirements.txt", b"").decode("utf-8-sig").splitlines()
-    return Bundle(
-        config, tests, under("files/"), requirements + _conda(files.get("environment.yml"))
-    )
+    requirements = parsed("requirements.txt", str.splitlines)
+    conda = _conda(files.get("environment.yml"), path)
+    return Bundle(config, tests, under("files/"), requirements + conda)
 
 
 def run_otter_assign(master: Path, output: Path) -> Any:
@@ -70,6 +76,9 @@ def run_otter_assign(master: Path, output: Path) -> Any:
         with contextlib.chdir(master.parent):
             write_output_directories(assignment)
     except Exception as error:
+        if error.args == ("kernelspec",):
+            problem = "The master names no kernel. Open it in Jupyter, choose Python, and save it."
+            raise AuthorError(master, problem) from None
         raise AuthorError(master, f"Otter Assign: {type(error).__name__}: {error}") from None
     shutil.move(assignment.generate_tests_dir, output / "tests")
     return assignment
@@ -86,31 +95,18 @@ def assign_bundle(master: Path) -> Bundle:
     if otter.seed.variable:
         config |= {"seed": otter.seed.autograder_value, "seed_variable": otter.seed.variable}
     files = read_support_files(master, [*otter.files, *otter.autograder_files])
-    return Bundle(config, tests, files, requirements.decode().splitlines() + _conda(environment))
-
-
-def read_support_files(master: Path, names: Iterable[str]) -> dict[str, bytes]:
-    """Lay files out as Otter does: a file keeps its path, and a folder only its own name."""
-    files: dict[str, bytes] = {}
-    for name in names:
-        path = master.parent / name
-        if path.is_dir():
-            found = filter(Path.is_file, sorted(path.rglob("*")))
-            files |= {f.relative_to(path.parent).as_posix(): f.read_bytes() for f in found}
-        elif path.is_file() and ".." not in Path(name).parts and not Path(name).is_absolute():
-            files[Path(name).as_posix()] = path.read_bytes()
-        else:
-            raise AuthorError(master, f"`{name}`, under `files`, is not in the master's folder.")
-    return files
+    conda = _conda(environment, master)
+    return Bundle(config, tests, files, requirements.decode().splitlines() + conda)
 
 
 def _read(path: Path) -> bytes | None:
     return path.read_bytes() if path.exists() else None
 
 
-def _conda(environment: bytes | None) -> list[str]:
+def _conda(environment: bytes | None, where: Path) -> list[str]:
     packages = []
-    for entry in (yaml.safe_load(environment or b"") or {}).get("dependencies", []):
+    listed = parse_yaml(environment or b"", f"{where}, environment.yml")
+    for entry in listed.get("dependencies", []):
         if isinstance(entry, dict):
             packages += entry.get("pip", [])
         else:  # conda's numpy=1.26 means 1.26.*, and may name a channel and a build.

@@ -96,7 +96,8 @@ def read_settings(path: Path) -> Settings:
         if unknown := re.search(r"unknown field `(.*?)`", str(error)):
             raise _unknown(path, unknown[1]) from None
         named = [key for key in keys if key in _KEYS and key != "late"] or ["late"]
-        raise AuthorError(locate(path, named[-1]), str(error)) from None
+        problem = re.sub(r" - at `\$\.(.*)`", r", at `\1`.", str(error))
+        raise AuthorError(locate(path, named[-1]), problem) from None
     except ValueError as error:
         raise AuthorError(path, str(error)) from None
     for key, value in table.get("limits", {}).items():

@@ -1,10 +1,14 @@
-"""Gathers the files that an assignment's verdicts depend on."""
+"""Gathers and parses the files that an assignment's verdicts depend on."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
-from autograder.assignment.variants import parse_file
+import yaml
+
+from autograder.errors import AuthorError
+from autograder.folders import GRADEBOOK_FILE
 
 SETTINGS_FILE = "assignment.toml"
 
@@ -28,7 +32,7 @@ def read_sources(folder: Path) -> dict[str, bytes]:
 def _files(path: Path) -> Iterator[Path]:
     if path.is_file():
         yield path
-    elif path.is_dir() and not (path / "gradebook.sqlite").exists():
+    elif path.is_dir() and not (path / GRADEBOOK_FILE).exists():
         for child in path.iterdir():
             if not child.name.startswith((".", "__pycache__")):
                 yield from _files(child)
@@ -40,3 +44,35 @@ def _imports(path: Path) -> Iterator[str]:
             yield from (alias.name.partition(".")[0] for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module:
             yield node.module.partition(".")[0]
+
+
+def read_support_files(master: Path, names: Iterable[str]) -> dict[str, bytes]:
+    """Lay files out as Otter does: a file keeps its path, and a folder only its own name."""
+    files: dict[str, bytes] = {}
+    for name in names:
+        path = master.parent / name
+        if path.is_dir():
+            found = filter(Path.is_file, sorted(path.rglob("*")))
+            files |= {f.relative_to(path.parent).as_posix(): f.read_bytes() for f in found}
+        elif path.is_file() and ".." not in Path(name).parts and not Path(name).is_absolute():
+            files[Path(name).as_posix()] = path.read_bytes()
+        else:
+            raise AuthorError(master, f"`{name}`, under `files`, is not in the master's folder.")
+    return files
+
+
+def parse_file(path: Path) -> ast.Module:
+    try:
+        return ast.parse(path.read_bytes())
+    except SyntaxError as error:
+        raise AuthorError(f"{path}:{error.lineno}", f"SyntaxError: {error.msg}") from None
+
+
+def parse_yaml(text: str | bytes, where: object) -> dict[str, Any]:
+    try:
+        config = yaml.safe_load(text) or {}
+    except yaml.YAMLError as error:
+        raise AuthorError(where, f"This is not valid YAML: {error}") from None
+    if not isinstance(config, dict):
+        raise AuthorError(where, "Expected lines of `key: value`.")
+    return config

@@ -5,15 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from autograder.assignment.model import Question, Variant
+from autograder.assignment.sources import parse_file
 from autograder.errors import AuthorError
 from autograder.text import suggest
-
-
-def parse_file(path: Path) -> ast.Module:
-    try:
-        return ast.parse(path.read_bytes())
-    except SyntaxError as error:
-        raise AuthorError(f"{path}:{error.lineno}", f"SyntaxError: {error.msg}") from None
 
 
 def read_variants(folder: Path, questions: Sequence[Question]) -> tuple[Variant, ...]:

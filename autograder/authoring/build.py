@@ -59,7 +59,7 @@ def is_current(assignment: Assignment) -> bool:
 def build(assignment: Assignment) -> bool:
     """Write the handout, and return whether anything changed."""
     handout, folder = make_handout(assignment), handout_folder(assignment)
-    if folder.resolve() == assignment.path:
+    if assignment.path.is_relative_to(folder.resolve()):
         raise AutograderError(f"The handout would overwrite the master. Move it out of {HANDOUTS}.")
     if _read_folder(folder) == handout:
         return False

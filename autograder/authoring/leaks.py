@@ -4,7 +4,7 @@ import fnmatch
 import re
 from collections.abc import Iterator
 
-from autograder.assignment.master import SOLUTION_MARK, Master, python_statements
+from autograder.assignment.master import SOLUTION, SOLUTION_MARK, Master, python_statements
 from autograder.notebook import Cell, read_notebook
 
 _STAFF_FILES = ("test_*.py", "answers*.py", "conftest.py", "assignment.toml")
@@ -12,7 +12,6 @@ _LOOSE_MARK = re.compile(r"#\s*(begin\s*|end\s*)?solution\b", re.I)
 _HIDDEN_TEST = re.compile(
     r"\A\s*#+\s*hidden\b|^\s*hidden:\s*true|#\s*begin hidden tests", re.I | re.M
 )
-_SOLUTION_BLOCK = re.compile(r"# BEGIN SOLUTION.*?\n(.*?)# END SOLUTION", re.S)
 _MIN_TELLING_LENGTH = 40
 
 
@@ -51,8 +50,8 @@ def _in_handout(master: Master, handout: dict[str, bytes]) -> Iterator[str]:
     solutions = {
         "".join(block.split()): cell
         for cell in master.select("code", "solution")
-        for block in _SOLUTION_BLOCK.findall(cell.source)
-    }
+        for block in SOLUTION.findall(cell.source)
+    } | {"".join(cell.source.split()): cell for cell in master.select("markdown", "solution")}
     for name, data in handout.items():
         base = name.rpartition("/")[2]
         is_staff = any(fnmatch.fnmatch(base, pattern) for pattern in _STAFF_FILES)

@@ -6,7 +6,7 @@ import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autograder.assignment.master import SOLUTION_MARK, Master, python_statements
+from autograder.assignment.master import SOLUTION, Master, python_statements
 
 _SWAPS: dict[type, type] = {
     ast.Add: ast.Sub,
@@ -56,11 +56,10 @@ def mutate(master: Master, question: str) -> Iterator[Mutant]:
 
 
 def _solution_lines(source: str) -> set[int]:
-    lines, inside = set(), False
-    for number, line in enumerate(source.split("\n"), 1):
-        inside = "# BEGIN SOLUTION" in line or (inside and "# END SOLUTION" not in line)
-        if inside or SOLUTION_MARK.search(line):
-            lines.add(number)
+    lines: set[int] = set()
+    for found in SOLUTION.finditer(source):
+        first = source.count("\n", 0, found.start()) + 1
+        lines.update(range(first, first + found[0].count("\n") + 1))
     return lines
 
 

@@ -1,5 +1,6 @@
 """`autograder verify`: evidence that an assignment's checks reward exactly the right answers."""
 
+import fnmatch
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -37,7 +38,8 @@ class Finding:
 
 def verify(assignment: Assignment, *, seeds: int = 3, sandbox: bool = True) -> Iterator[Finding]:
     handout = make_handout(assignment)
-    declared = [data.decode() for name, data in assignment.sources.items() if "/answers" in name]
+    sources = assignment.sources
+    declared = [sources[name].decode() for name in fnmatch.filter(sources, "*/answers*.py")]
     setup = prepare(assignment, sandbox=sandbox, notebooks=declared)
     with LocalPool(setup, core_count()) as pool:
         verifier = _Verifier(assignment, pool)

@@ -10,7 +10,7 @@ import threading
 import time
 import uuid
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
@@ -27,6 +27,7 @@ from autograder.errors import AutograderError
 from autograder.folders import write_files
 
 try:
+    import dask.config
     import distributed
 except ImportError:
     raise AutograderError("--scheduler needs Dask: install the `cluster` extra.") from None
@@ -104,6 +105,18 @@ def _nothing(grader: object) -> None:
     pass
 
 
+def _require_certificates() -> None:
+    """Without them, Dask waits out its timeout and then blames the scheduler."""
+    for setting in ("ca-file", "client.cert", "client.key"):
+        key = f"distributed.comm.tls.{setting}"
+        variable = "DASK_" + key.upper().replace(".", "__").replace("-", "_")
+        file = dask.config.get(key, None)
+        if file and not Path(file).is_file():
+            raise AutograderError(f"{variable} names {file}, which does not exist.")
+        if not file and setting != "client.key":  # The certificate's file may hold the key.
+            raise AutograderError(f"A tls:// scheduler needs {variable} to be set.")
+
+
 class ClusterPool:
     def __init__(self, setup: Setup, address: str) -> None:
         self._setup, self._address = setup, address
@@ -111,6 +124,8 @@ class ClusterPool:
         self._threads, self._counted = 1, 0.0
 
     def __enter__(self) -> "ClusterPool":
+        if self._address.startswith("tls://"):
+            _require_certificates()
         try:
             self._client = distributed.Client(
                 self._address, timeout=_CONNECT_SECONDS, set_as_default=False
@@ -125,6 +140,8 @@ class ClusterPool:
         return self
 
     def _enlist(self) -> None:
+        if not self._client.nthreads():
+            print(f"Waiting for a worker to join {self._address}…", file=sys.stderr)
         try:
             self._client.wait_for_workers(1, timeout=_WORKER_WAIT_SECONDS)
         except TimeoutError:
@@ -153,7 +170,15 @@ class ClusterPool:
         self._client.close()
 
     def run(self, jobs: Iterable[tuple[K, Job[T]]]) -> Iterator[tuple[K, T | WorkerFailed]]:
-        return as_they_finish(jobs, self._submit, self._window)
+        try:
+            yield from as_they_finish(jobs, self._submit, self._window)
+        except Exception:
+            if self._client.status == "running":
+                raise
+            raise self._lost() from None
+
+    def _lost(self) -> AutograderError:
+        return AutograderError(f"Lost the scheduler at {self._address}. A rerun carries on.")
 
     def _window(self) -> int:
         if time.monotonic() - self._counted > 1:  # Workers may come and go.
@@ -171,6 +196,8 @@ class ClusterPool:
                 outcome.set_result(WorkerFailed("Every worker that tried it was lost."))
             except AutograderError as error:
                 outcome.set_exception(error)
+            except CancelledError:
+                outcome.set_exception(self._lost())
             except BaseException as error:
                 outcome.set_exception(AutograderError(f"The cluster failed: {error!r}"))
 

@@ -2,9 +2,9 @@
 
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from autograder.notebook import Notebook
+from autograder.notebook import Cell, Notebook
 from autograder.text import clip
 
 MAX_ANSWER_CHARS = 50_000
@@ -38,12 +38,27 @@ def written_answer(notebook: Notebook, prompt: str, handout: Sequence[str]) -> s
         known = {text.strip() for text in handout}
         own = [t for c, t in zip(cells, texts, strict=True) if c.kind != "code" and t not in known]
         return clip("\n\n".join(filter(None, own)), MAX_ANSWER_CHARS)
-    answers = []
+    answers: list[str] = []
     for start in starts[:5]:
-        answers.append(texts[start].partition(prompt)[2].strip())
-        for cell, text in zip(cells[start + 1 :], texts[start + 1 :], strict=True):
-            closes = "END QUESTION" in cell.source or text.startswith("## Submission")
-            if closes or any(_is_copy(text, original) for original in handout):
-                break
-            answers.append(f"```python\n{text}\n```" if cell.kind == "code" and text else text)
+        # After an edit to the prompt, there is no telling where in its cell the answer begins.
+        _, intact, rest = texts[start].partition(prompt)
+        answers.append(rest.strip() if intact else texts[start])
+        answers += _own_cells(cells[start + 1 :], handout, answered=bool(rest.strip()))
     return clip("\n\n".join(filter(None, answers)), MAX_ANSWER_CHARS)
+
+
+def _own_cells(cells: Sequence[Cell], handout: Sequence[str], *, answered: bool) -> Iterator[str]:
+    """The cell that ends a question looks blank, so an answer may be in it, or just below."""
+    closed = False
+    for cell in cells:
+        text = _plain(cell.source)
+        if "END QUESTION" in cell.source:
+            if answered:
+                return
+            closed = True
+        if text.startswith("## Submission") or any(_is_copy(text, own) for own in handout):
+            return
+        if closed and (cell.kind == "code" or "BEGIN QUESTION" in cell.source):
+            return
+        answered = answered or bool(text)
+        yield f"```python\n{text}\n```" if cell.kind == "code" and text else text

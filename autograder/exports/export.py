@@ -1,15 +1,14 @@
 """`autograder export`: the upload sheet, and a zip of the feedback that goes with it."""
 
 import contextlib
-import io
 import re
-import zipfile
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.errors import AutograderError
 from autograder.exports.sheets import SHEETS, Table, Upload
+from autograder.folders import zip_files
 from autograder.gradebook.snapshot import Snapshot
 from autograder.gradebook.standings import Standing
 from autograder.gradebook.store import Gradebook
@@ -17,7 +16,6 @@ from autograder.intake.roster import Person, Roster
 from autograder.intake.submission import Sender
 from autograder.reports.files import file_names, replace_file, to_csv
 from autograder.reports.pages import feedback_page
-from autograder.text import listing
 
 TARGETS = (*SHEETS, "otter")
 _ONE_FOLDER_DEEP = re.compile(r"[^./\\:\x00][^/\\:\x00]*/?")
@@ -55,8 +53,8 @@ def export(
         rows = [(standing, standing.person) for standing in final]
         table = SHEETS[target](Upload(snapshot.outline.name, rows, roster, column))
     else:
-        reasons = listing((f"{student}: {reason}" for student, reason in left_out.items()), 1)
-        raise AutograderError(f"No score is final yet. {reasons}")
+        example = next((f" For one, {student}: {why}" for student, why in left_out.items()), "")
+        raise AutograderError(f"No score is final yet.{example}")
 
     folder = results / "export"
     folder.mkdir(exist_ok=True)
@@ -103,8 +101,4 @@ def _feedback_zip(snapshot: Snapshot, final: list[Standing], target: str) -> byt
         returnable = sender.lms == target and _ONE_FOLDER_DEEP.fullmatch(sender.return_path)
         name = f"{sender.return_path}feedback" if returnable else stems[standing.student]
         pages.setdefault(f"{name}.html", standing)
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, standing in pages.items():
-            archive.writestr(name, feedback_page(snapshot.outline, standing))
-    return data.getvalue()
+    return zip_files((name, feedback_page(snapshot.outline, s)) for name, s in pages.items())

@@ -119,7 +119,7 @@ def brightspace(upload: Upload) -> Table:
 
 
 def _needs_sheet(lms: str, sheet: str) -> AutograderError:
-    return AutograderError(f"{lms} needs its own sheet filled in. Pass its {sheet} with --sheet.")
+    return AutograderError(f"{lms} needs its own sheet filled in. Give --sheet its {sheet}.")
 
 
 SHEETS: dict[str, Callable[[Upload], Table]] = {

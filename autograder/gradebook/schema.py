@@ -32,6 +32,14 @@ MIGRATIONS = (
     );
     CREATE INDEX decisions_by_key ON decisions (subject, kind, question);
     """,
+    """
+    ALTER TABLE submissions ADD COLUMN origin TEXT NOT NULL DEFAULT '';
+    CREATE TABLE replaced (
+        student TEXT REFERENCES submissions,
+        digest TEXT,
+        PRIMARY KEY (student, digest)
+    );
+    """,
 )
 
 

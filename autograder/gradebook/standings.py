@@ -152,6 +152,9 @@ class Scorer:
             self._possible,
             person=person,
         )
+        if result.status is Status.SET_ASIDE:  # It counts for nothing, whatever was decided before.
+            nothing = dict.fromkeys(question.id for question in self._outline.questions)
+            return replace(standing, status=Status.SET_ASIDE, scores=nothing)
         standing.flags += [*result.flags, *filter(None, [doubt])]
         for question in self._outline.questions:
             standing.scores[question.id] = self._score(standing, question)
@@ -187,8 +190,9 @@ class Scorer:
 
     def _marked(self, standing: Standing, question: Question, mark: Mark) -> float | None:
         items = self._rubrics[question.id]
-        if not items.keys() >= set(mark.items):
-            standing.flags.append(f"The mark for {question.id} uses a rubric item that is gone.")
+        if gone := [item for item in mark.items if item not in items]:
+            flag = f"The mark for {question.id} uses a rubric item that is gone: “{gone[0]}”."
+            standing.flags.append(flag)
             return None
         result = standing.result.question(question.id)
         if result and result.answer != mark.answer:

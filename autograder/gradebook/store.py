@@ -3,7 +3,7 @@
 import contextlib
 import getpass
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,14 +13,15 @@ from msgspec import json
 
 from autograder.assignment.model import Outline
 from autograder.errors import AutograderError
+from autograder.folders import GRADEBOOK_FILE
 from autograder.gradebook.decisions import AnyChoice, Decision, Decisions
 from autograder.gradebook.schema import migrate
 from autograder.intake.submission import Sender
 from autograder.results import Result, Status
 
-FILE = "gradebook.sqlite"
 _RESULT, _SENDER = json.Decoder(Result), json.Decoder(Sender)
 _CHOICE = json.Decoder(AnyChoice | None)
+_STATUS = "json_extract(CAST(result AS TEXT), '$.status')"
 _PENDING = Result(Status.PENDING, "Not graded with the current checks yet.")
 
 
@@ -64,10 +65,10 @@ class Gradebook:
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self.folder = folder
         missing = AutograderError(f"{folder} holds no results. Run `autograder grade` first.")
-        if not create and not (folder / FILE).exists():
+        if not create and not (folder / GRADEBOOK_FILE).exists():
             raise missing
         self._db = sqlite3.connect(
-            folder / FILE, timeout=60, isolation_level=None, check_same_thread=False
+            folder / GRADEBOOK_FILE, timeout=60, isolation_level=None, check_same_thread=False
         )
         self._db.execute("PRAGMA journal_mode = WAL")
         # A result that a power cut loses is graded again. A person's decision has to be on disk.
@@ -104,17 +105,36 @@ class Gradebook:
         return json.decode(stored, type=Outline) if stored else None
 
     def begin_run(
-        self, outline: Outline, fingerprint: str, submissions: Iterable[tuple[Sender, str]]
+        self,
+        outline: Outline,
+        fingerprint: str,
+        origin: str,
+        submissions: Sequence[tuple[Sender, str]],
     ) -> None:
         """From here on, any result for other files or other checks counts as pending."""
         with self.transaction():
             self.set_fact("outline", json.encode(outline))
             self.set_fact("fingerprint", fingerprint)
             self._db.executemany(
-                "INSERT INTO submissions (student, sender, digest) VALUES (?, ?, ?) ON CONFLICT "
-                "(student) DO UPDATE SET sender = excluded.sender, digest = excluded.digest",
-                ((sender.student, json.encode(sender), digest) for sender, digest in submissions),
+                "INSERT OR IGNORE INTO replaced "
+                "SELECT student, digest FROM submissions WHERE student = ? AND digest != ?",
+                ((sender.student, digest) for sender, digest in submissions),
             )
+            self._db.executemany(
+                "INSERT INTO submissions (student, sender, digest, origin) VALUES (?, ?, ?, ?) "
+                "ON CONFLICT (student) DO UPDATE "
+                "SET sender = excluded.sender, digest = excluded.digest, origin = excluded.origin",
+                ((s.student, json.encode(s), digest, origin) for s, digest in submissions),
+            )
+
+    def replaced_from_elsewhere(self, origin: str) -> set[tuple[str, str]]:
+        """Students and digests that have given way to graded files of another origin."""
+        rows = self._db.execute(
+            "SELECT student, replaced.digest FROM replaced JOIN submissions USING (student) "
+            f"WHERE replaced.digest != submissions.digest AND origin != ? AND {_STATUS} = ?",
+            [origin, Status.GRADED],
+        )
+        return set(rows)
 
     def record(self, student: str, digest: str, result: Result, work: Work) -> None:
         with self.transaction():
@@ -130,7 +150,7 @@ class Gradebook:
         """Return the digest that each student's result stands for. Our own faults are retried."""
         rows = self._db.execute(
             "SELECT student, digest FROM submissions WHERE graded_as = ? || digest "
-            "AND json_extract(CAST(result AS TEXT), '$.status') != ?",
+            f"AND {_STATUS} != ?",
             [fingerprint, Status.GRADER_FAULT],
         )
         return dict(rows)

@@ -3,14 +3,13 @@
 import base64
 import hashlib
 import importlib.metadata
-import io
-import zipfile
 from pathlib import Path
 
 from autograder import __version__
 from autograder.assignment.environment import choose_environment
 from autograder.assignment.model import Assignment
 from autograder.assignment.sources import read_sources
+from autograder.folders import zip_files
 from autograder.reports.files import replace_file
 
 PACKAGES = Path("dist")
@@ -39,7 +38,7 @@ def write_package(assignment: Assignment) -> Path:
     }
     PACKAGES.mkdir(exist_ok=True)
     path = PACKAGES / f"{assignment.path.stem}-gradescope.zip"
-    replace_file(path, _zip(files))
+    replace_file(path, zip_files(files.items()))
     return path
 
 
@@ -55,18 +54,9 @@ def _own_wheel() -> bytes:
     for name in ("METADATA", "WHEEL", "entry_points.txt"):
         files[f"{info}/{name}"] = (installed.read_text(name) or "").encode()
     record = [f"{name},sha256={_hash(data)},{len(data)}" for name, data in files.items()]
-    return _zip(files | {f"{info}/RECORD": "\n".join([*record, f"{info}/RECORD,,"]).encode()})
+    files[f"{info}/RECORD"] = "\n".join([*record, f"{info}/RECORD,,"]).encode()
+    return zip_files(files.items())
 
 
 def _hash(data: bytes) -> str:
     return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
-
-
-def _zip(files: dict[str, bytes]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in files.items():
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()

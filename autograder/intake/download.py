@@ -39,8 +39,11 @@ def read_download(paths: Sequence[Path], assignment: str, out: Path, stack: Exit
         else:
             loose.append(from_disk(path))
             continue
-        if len(paths) > 1 and any(file.path == f"{assignment}.ipynb" for file in files):
-            files = [file.at(path.stem, *file.parts) for file in files]  # One student's folder.
+        if any(file.path == f"{assignment}.ipynb" for file in files):
+            alone = sum(file.suffix in (".ipynb", ".zip") for file in files) == 1
+            if len(paths) > 1 or alone:  # One student's folder.
+                student = path.stem if len(paths) > 1 else assignment
+                files = [file.at(student, *file.parts) for file in files]
         claims += _claim(files, assignment, download, path.name)
     # Named one by one, files may share a name. Each extra round keeps those apart.
     while loose:

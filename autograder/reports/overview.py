@@ -47,8 +47,8 @@ def question_stats(snapshot: Snapshot) -> list[QuestionStats]:
         scores = [score for s in snapshot.standings if (score := s.scores[question.id]) is not None]
         passed: Counter[str] = Counter()
         tried: Counter[str] = Counter()
-        for entry in snapshot.entries:
-            result = entry.result.question(question.id)
+        for standing in snapshot.by_subject.values():
+            result = standing.result.question(question.id)
             for check in result.checks if result else ():
                 tried[check.title] += 1
                 passed[check.title] += check.passed

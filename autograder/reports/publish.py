@@ -33,7 +33,7 @@ def publish_scores(book: Gradebook, now: Snapshot, before: Snapshot | None = Non
         if before is None or before.by_student.get(standing.student) != standing:
             page = feedback_page(now.outline, standing)
             replace_file(folder / f"{names[standing.student]}.html", page)
-    if before is None:
+    if before is None or before.by_student.keys() != now.by_student.keys():
         written = set(json.decode(book.fact("pages") or "[]"))
         for stem in written - set(names.values()):  # Those of students who left the roster.
             (folder / f"{stem}.html").unlink(missing_ok=True)

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from autograder.gradebook.decisions import HandIn
 from autograder.gradebook.snapshot import Snapshot
 from autograder.reports.overview import question_stats
 from autograder.results import Status
@@ -35,7 +36,7 @@ def summary(
     graded: int,
     out: Path,
 ) -> str:
-    unchanged = len(snapshot.entries) - graded
+    unchanged = sum(e.result.status is not Status.PENDING for e in snapshot.entries) - graded
     kept = f" {unchanged:,} had not changed." if unchanged else ""
     lines = [f"Graded {count(graded, 'submission')} for {snapshot.outline.name}.{kept}", ""]
     width = max(len("question"), *(len(question.id) for question in snapshot.outline.questions))
@@ -85,7 +86,9 @@ def class_notices(snapshot: Snapshot, present: Iterable[str]) -> Iterator[str]:
         yield f"Kept from earlier runs, though not among these files: {listing(earlier)}."
     if any(sender.student == snapshot.outline.name for sender in senders):
         yield "One student has the handout's name. For a folder per student, pass the folder above."
-    untimed = sum(sender.time is None for sender in senders)
+    entered = snapshot.decisions.of_kind(HandIn, "")
+    # Canvas says which submissions were late, and each of those is flagged.
+    untimed = sum(not (s.time or s.student in entered or s.lms == "canvas") for s in senders)
     if untimed and snapshot.outline.settings.late:
         yield f"The download gives no time for {count(untimed, 'submission')}, so no late penalty."
     names = Counter(
