@@ -104,7 +104,7 @@ def test_the_reference_outlasts_the_time_limit_of_one_submission(tmp_path):
         "def age(f):\n    import time\n    until = time.process_time() + 0.4\n"
         "    while time.process_time() < until: pass\n    return time.process_time()"
     )
-    check = "student.age(len)\nassert reference.age(len) < 3.5"
+    check = "student.age(len)\nassert reference.age(lambda: 0) < 3.5"
     course = course_with(tmp_path, solution, check, settings="[limits]\ntotal_seconds = 2")
     course.grade({f"{n}.ipynb": notebook("age = callable") for n in range(10)}, "--jobs", 1)
     assert set(course.totals().values()) == {"1"}

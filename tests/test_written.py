@@ -7,7 +7,7 @@ from tests.support import DOUBLE, ESSAY, ESSAY_PROMPT, SQUARE, Course, cell, not
 
 END, NEXT = "<!-- END QUESTION -->", "Now run the cell below, and hand in the zip."
 BLANK = "_Type your answer here, replacing this text._"
-EDITED = ESSAY_PROMPT.replace("why", "**why**") + " Linear."
+EDITED = ESSAY_PROMPT.replace("why", "briefly why") + " Linear."
 PLACES = {
     "below": ([ESSAY_PROMPT, "Linear.", END, "A note to self."], "Linear."),
     "same_cell": ([f"{ESSAY_PROMPT}\n\nLinear.", BLANK, END], "Linear."),
