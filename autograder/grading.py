@@ -17,7 +17,7 @@ from autograder.engine.pool import LocalPool, core_count
 from autograder.engine.setup import prepare
 from autograder.engine.worker import Job, Setup, WorkerFailed
 from autograder.errors import AutograderError
-from autograder.gradebook.attempts import drop_superseded
+from autograder.gradebook.attempts import admit
 from autograder.gradebook.snapshot import Snapshot
 from autograder.gradebook.standings import Standing
 from autograder.gradebook.store import Gradebook, Work, sole_run
@@ -87,7 +87,7 @@ def grade(
         _require_same_assignment(book, loaded.outline)
         found = survey(download.submissions)
         origin = hashlib.sha256(repr(sorted(map(Path.resolve, paths))).encode()).hexdigest()
-        drop_superseded(download, found.digests, origin, book)
+        arrivals = admit(download, found, origin, book)
         setup = prepare(
             loaded,
             sandbox=sandbox,
@@ -101,8 +101,7 @@ def grade(
         # The workers start first: if the checks are broken, the gradebook stays as it was.
         pool = stack.enter_context(_pool(setup, jobs, scheduler, len(todo))) if todo else None
         before = _scores(Snapshot.of(book, even_stale=True)) if book.outline else {}
-        handed_in = [(s.sender, found.digests[s.sender.student]) for s in download.submissions]
-        book.begin_run(loaded.outline, current, origin, handed_in)
+        book.begin_run(loaded.outline, current, arrivals)
         if class_list is not None:
             book.set_fact("roster", class_list)
         try:

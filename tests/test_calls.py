@@ -55,7 +55,7 @@ def test_a_call_may_bind_a_name_anew(tmp_path):
     got = totals(
         course_with(tmp_path, "def train(k):\n    model.fit(k)", check),
         declared="def train(k):\n    global model\n    model = Model(k)",
-        indexed="def train(k):\n    globals()['model'] = Model(k)",
+        indexed="def train(k):\n    names = globals()\n    names['model'] = Model(k)",
         local="def train(k):\n    model = Model(k)",
     )
     assert got == {"declared": "1", "indexed": "1", "local": "0"}
@@ -71,14 +71,26 @@ def test_threads_may_share_a_callback(tmp_path):
     assert totals(course, pooled=pooled) == {"pooled": "1"}
 
 
+def test_threads_may_outlive_their_call(tmp_path):
+    check = "for n in range(20):\n    assert student.first(lambda x: x >= n, range(300)) == n"
+    course = course_with(tmp_path, "def first(f, xs):\n    return next(filter(f, xs))", check)
+    pooled = (
+        "from concurrent.futures import ThreadPoolExecutor\npool = ThreadPoolExecutor(4)\n"
+        "first = lambda f, xs: next(x for x, ok in zip(xs, pool.map(f, xs)) if ok)"
+    )
+    assert totals(course, pooled=pooled) == {"pooled": "1"}
+
+
 def test_a_tree_may_be_deep_or_point_to_its_parents(tmp_path):
     course = course_with(tmp_path, "tree = {'v': 1}", "assert student.tree['v'] == 1")
     got = totals(
         course,
         deep="tree = None\nfor _ in range(500): tree = {'v': 1, 'next': tree}",
         cyclic="tree = {'v': 1}\nfor side in 'lmr': tree[side] = {'parent': tree}",
+        graph="nodes = [{'v': 1} for _ in range(30)]\ntree = nodes[0]\n"
+        "for node in nodes: node['near'] = list(nodes)",
     )
-    assert got == {"cyclic": "1", "deep": "1"}
+    assert got == {"cyclic": "1", "deep": "1", "graph": "1"}
 
 
 def test_an_answer_that_no_hint_can_be_compared_with_is_still_graded(tmp_path):
@@ -97,6 +109,16 @@ def test_the_grader_does_not_hoard_large_replies(tmp_path):
     limits = "[limits]\nmemory_mb = 300"
     course = course_with(tmp_path, DOUBLE, check, helpers="import numpy, weakref", settings=limits)
     assert totals(course, large="double = lambda x: x.repeat(2_500_000)") == {"large": "1"}
+
+
+@pytest.mark.parametrize("last", ["5", "x.repeat(2_500_000)"])
+def test_a_wrong_type_after_large_replies_is_still_the_students(tmp_path, last):
+    solution = "def split(x, last):\n    return (x, x) if last else x"
+    check = "for n in range(20): student.split(numpy.ones(1), 0)\na, b = student.split(ONE, 1)"
+    helpers, limits = "import numpy\nONE = numpy.ones(1)", "[limits]\nmemory_mb = 300"
+    course = course_with(tmp_path, solution, check, helpers=helpers, settings=limits)
+    answer = f"split = lambda x, last: {last} if last else x.repeat(2_500_000)"
+    assert totals(course, large=answer) == {"large": "0"}
 
 
 def test_the_reference_outlasts_the_time_limit_of_one_submission(tmp_path):

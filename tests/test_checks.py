@@ -256,9 +256,11 @@ def test_parameters_reach_checks_directly_and_through_fixtures(tmp_path):
     assert course.totals() == {"not_four": "1", "right": "2"}
 
 
-def test_another_project_keeps_its_own_fixtures(course):
+@pytest.mark.parametrize("conftest", ["from mine import rng", "pytest_plugins = ['mine']"])
+def test_another_project_keeps_its_own_fixtures(course, conftest):
     files = {
-        "conftest.py": "import pytest\n@pytest.fixture\ndef rng(): return 'mine'",
+        "conftest.py": conftest,
+        "mine.py": "import pytest\n@pytest.fixture\ndef rng(): return 'mine'",
         "test_other.py": "def test_rng(rng): assert rng == 'mine'",
     }
     write(course.folder, files)

@@ -44,6 +44,14 @@ FATAL = {
         "else: __import__('time').sleep(15)",
         "disk limit of 20 MB",
     ),
+    "deleted_past_the_longest_path": (
+        "import os, time\nfiles = []\n"
+        "for _ in range(21): os.mkdir('d' * 200); os.chdir('d' * 200)\n"
+        "for _ in range(12): files.append(open('f', 'wb')); os.remove('f')\n"
+        "for _ in range(21): os.chdir('..'); os.rmdir('d' * 200)\n"
+        "for f in files: f.write(bytes(5 << 20)); time.sleep(0.2)",
+        "disk limit of 20 MB",
+    ),
     "deleted_files": (
         "import tempfile, time\nfor f in [tempfile.TemporaryFile() for _ in range(12)]:\n"
         " f.write(bytes(5 << 20))\n time.sleep(0.2)",

@@ -4,6 +4,8 @@ import os
 import stat
 import zipfile
 
+import pytest
+
 from tests.downloads import NEEDS_HELPER, otter_export
 from tests.support import (
     DOUBLE,
@@ -103,10 +105,15 @@ def test_thousands_of_files_can_be_named_one_by_one(course):
     assert (len(course.totals()), course.totals()["ada"]) == (2501, "3")
 
 
-def test_one_students_folder_is_one_submission(course):
-    files = {"hw.ipynb": NEEDS_HELPER, "helpers.py": DOUBLE, "tests/double.py": "test = {}"}
-    course.grade(files)
+def test_the_folders_of_a_lone_handout_are_not_students(course):
+    course.grade({"hw.ipynb": RIGHT, "tests/double.py": "test = {}", "data/k.txt": "2"})
     assert course.totals() == {"hw": "3"}
+
+
+@pytest.mark.parametrize("script", ["ada.py", "ada/hw.py"])
+def test_a_stray_handout_does_not_swallow_a_class_of_scripts(course, script):
+    course.grade({"hw.ipynb": HALF_RIGHT, script: f"{DOUBLE}\n{SQUARE}"})
+    assert course.totals() == {"ada": "3", "hw": "2"}
 
 
 def test_a_students_file_cannot_stand_in_the_way_of_the_assignments(tmp_path):

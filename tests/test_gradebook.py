@@ -17,7 +17,7 @@ from autograder.assignment.settings import LatePolicy
 from autograder.gradebook.decisions import Mark, Override, SetAside
 from autograder.gradebook.late import penalty_percent
 from autograder.gradebook.schema import MIGRATIONS
-from autograder.review.desk import Desk
+from tests.decisions import decide
 from tests.slow_class import expected_totals, recorded, slow_class
 from tests.support import (
     CHECKS,
@@ -75,9 +75,30 @@ def test_the_old_download_does_not_undo_a_replacement(course):
     write(course.folder, {"late/bo.ipynb": RIGHT})
     course.run("grade", "hw", "late")
     assert course.grade({})["bo"]["total"] == "3"
-    assert "A later attempt is already graded for: bo." in course.last.stdout
+    assert "Passed over, as replaced since: bo." in course.last.stdout
+    course.run("grade", "hw", "class", "late")
+    assert course.grade({})["bo"]["status"] == "ambiguous"
+    write(course.folder, {"late/ada.ipynb": RIGHT})
+    course.run("grade", "hw", "late")
+    assert course.totals()["bo"] == "3"
     course.run("grade", "hw", "class/bo.ipynb")
     assert course.totals()["bo"] == "2"
+
+
+def test_a_repaired_file_keeps_its_senders_name_and_time(tmp_path):
+    late = "[late]\ndue = 2027-03-04T12:00:00Z\npercent_per_day = 50"
+    course = Course(tmp_path, settings=late)
+    course.grade({f"Lab_{id}_attempt_2027-03-05-09-00-00_hw.ipynb": "{" for id in ("ada", "bo")})
+    write(tmp_path, {"bo.ipynb": RIGHT})
+    course.run("grade", "hw", "bo.ipynb")
+    assert course.totals()["bo"] == course.grade({})["bo"]["total"] == "1.5"
+
+
+def test_a_student_may_hand_in_an_earlier_version_again(course):
+    for attempt, (data, total) in enumerate([(RIGHT, "3"), (HALF_RIGHT, "2"), (RIGHT, "3")]):
+        files = {"ada_1001_5000_hw.ipynb": RIGHT, f"bo_1002_600{attempt}_hw.ipynb": data}
+        course.run("grade", "hw", write(course.folder / f"download{attempt}", files))
+        assert course.totals()["1002"] == total
 
 
 def test_a_file_can_be_changed_back_where_it_lies(course):
@@ -85,12 +106,6 @@ def test_a_file_can_be_changed_back_where_it_lies(course):
         course.grade(CLASS | {"bo.ipynb": nb})["bo"]["total"] for nb in (RIGHT, HALF_RIGHT) * 2
     ]
     assert totals == ["3", "2", "3", "2"]
-
-
-def decide(course, student, question, choice):
-    with contextlib.closing(Desk(course.out)) as desk:
-        value = choice(desk.snapshot.by_student[student])
-        desk.decide(type(value).__name__, student, question, value, seen=0)
 
 
 def test_a_submission_that_is_set_aside_counts_for_nothing(course):

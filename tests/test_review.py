@@ -11,6 +11,8 @@ import urllib.request
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from autograder.gradebook.decisions import Override
+from tests.decisions import decide
 from tests.support import (
     COMMAND,
     DOUBLE,
@@ -274,3 +276,13 @@ def test_staff_settle_who_owns_what(course, page):
         ("cy", "0"),
         ("ed", "0"),
     ]
+
+
+def test_a_groups_answer_is_unmarked_while_any_member_waits_for_it(course, page):
+    write(course.folder, {"roster.csv": "ID,Group\nada,Red\naaron,Red\nbo,"})
+    course.run("grade", "hw", "class", "--roster", "roster.csv")
+    click(page, page.get_by_role("link", name="Mark essay"))
+    waiting = page.get_by_text(re.compile(r"\d+ unmarked")).inner_text().split(", ")[1]
+    decide(course, "aaron", "essay", lambda aaron: Override(0, "Absent", aaron.digest))
+    page.reload()
+    expect(page.get_by_text(re.compile(r"\d+ unmarked"))).to_contain_text(waiting)

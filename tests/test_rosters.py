@@ -2,6 +2,8 @@
 
 import pytest
 
+from autograder.gradebook.decisions import Override
+from tests.decisions import decide
 from tests.downloads import export, grade, statuses
 from tests.support import (
     RIGHT,
@@ -86,3 +88,10 @@ def test_a_sheet_without_groups_keeps_the_rosters(course):
         ["ada", "1000"],
         ["bo", "1000"],
     ]
+
+
+def test_one_members_override_is_not_returned_to_the_group(course):
+    grade(course, {"zed_1002_5001_hw.ipynb": RIGHT}, "Name,Group\nAmy,Red\nZed,Red")
+    assert export(course, "canvas")[1] == ["zed_1002_5001_feedback.html"]
+    decide(course, "Amy", "", lambda amy: Override(0, "Private", amy.digest))
+    assert export(course, "canvas")[1] == ["1002.html", "Amy.html"]

@@ -13,6 +13,8 @@ PLACES = {
     "same_cell": ([f"{ESSAY_PROMPT}\n\nLinear.", BLANK, END], "Linear."),
     "edited_prompt": ([EDITED, BLANK, END], EDITED),
     "in_the_end_cell": ([ESSAY_PROMPT, BLANK, f"{END}\nLinear."], "Linear."),
+    "runs_into_the_end_cell": ([ESSAY_PROMPT, "Mine:", f"{END}\nLinear."], "Mine:\n\nLinear."),
+    "above_the_next_text": ([ESSAY_PROMPT, BLANK, f"Linear.\n{END}\n\n{NEXT}"], "Linear."),
     "after_the_end_cell": ([ESSAY_PROMPT, BLANK, END, "Linear.", NEXT], "Linear."),
     "nowhere": ([ESSAY_PROMPT, BLANK, f"{END}\n\n{NEXT}", "A note to self."], ""),
 }

@@ -51,6 +51,7 @@ class Encoder:
         self._export = export
         self.blobs: list[bytes] = []
         self._enclosing: set[int] = set()
+        self._met_since_cycle: dict[int, object] = {}
 
     def encode(self, value: Any) -> Any:
         kind = type(value)
@@ -59,13 +60,21 @@ class Encoder:
         if kind is int:
             return value if value.bit_length() < 64 else ["int", hex(value)]
         too_deep = len(self._enclosing) >= MAX_DEPTH and isinstance(value, _NESTING)
-        if not (too_deep or id(value) in self._enclosing) and (parts := self._take_apart(value)):
+        if not (too_deep or self._is_repeat(value)) and (parts := self._take_apart(value)):
             self._enclosing.add(id(value))
             tree = [part if type(part) in _AS_THEY_ARE else self.encode(part) for part in parts]
             self._enclosing.remove(id(value))
             return tree
         handle = value if kind is Handle else self._export(value)
         return ["handle", handle.id, handle.kind]
+
+    def _is_repeat(self, value: object) -> bool:
+        """In a graph with cycles, following every path would take exponential time."""
+        met, in_cycle = self._met_since_cycle, id(value) in self._enclosing
+        repeat = in_cycle or id(value) in met
+        if in_cycle or (met and isinstance(value, list | dict)):
+            met[id(value)] = value
+        return repeat
 
     def _take_apart(self, value: Any) -> list[Any] | None:
         if tag := _TAGS.get(type(value)):

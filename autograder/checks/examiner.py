@@ -6,9 +6,10 @@ from pathlib import Path
 
 from autograder.assignment.model import Question, Variant
 from autograder.checks.bench import VARIANT_CELL, Bench
-from autograder.checks.likeness import Transcript, distance, leeway
+from autograder.checks.likeness import distance, leeway
 from autograder.checks.suite import Check, Suite
 from autograder.checks.tracebacks import last_line_in
+from autograder.checks.transcript import Transcript
 from autograder.checks.verdicts import Verdict, judge
 from autograder.errors import AuthorError
 from autograder.results import CheckResult, Outcome, QuestionResult

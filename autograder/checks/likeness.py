@@ -2,23 +2,15 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass, field, is_dataclass
+from dataclasses import astuple, is_dataclass
 from typing import Any
 
 import numpy as np
 
+from autograder.checks.transcript import Transcript
 from autograder.session.remote import Remote
 
 _MUCH_CLOSER = 0.03
-
-
-@dataclass
-class Transcript:
-    """What one case of a check got back. Mistakes are recognised by comparing these."""
-
-    outputs: list[Any] = field(default_factory=list)
-    evidence: list[Any] = field(default_factory=list)
-    """What the check passed to `match_on`."""
 
 
 def distance(first: Transcript, second: Transcript) -> float:

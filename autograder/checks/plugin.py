@@ -8,7 +8,7 @@ from collections import abc
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import pytest
 
@@ -21,7 +21,8 @@ BENCH = pytest.StashKey["Bench"]()
 """Set by the grader. Under a plain `pytest` command, the first check to run sets it."""
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.register(_fixtures(pluginmanager))  # Early, so that a project's own names win.
     group = parser.getgroup("autograder")
     group.addoption("--submission", type=Path, help="check this notebook, not the reference")
     group.addoption("--assignment-seed", type=int, help="draw the problems from another seed")
@@ -31,7 +32,6 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "question(id): the question that a check belongs to")
     config.addinivalue_line("markers", "points(n): what a check earns when all its cases pass")
-    config.pluginmanager.register(_fixtures(config))
 
 
 def _is_assignment(folder: Path) -> bool:
@@ -92,10 +92,11 @@ def _open_bench(config: pytest.Config, folder: Path) -> "Bench":
     return bench
 
 
-def _fixtures(config: pytest.Config) -> ModuleType:
+def _fixtures(plugins: pytest.PytestPluginManager) -> ModuleType:
     """Closures, because requesting `pytestconfig` slows every case."""
 
     def bench() -> "Bench":
+        config = cast(pytest.Config, plugins.get_plugin("pytestconfig"))
         if BENCH not in config.stash:
             pytest.fail("This fixture needs a `question` marker, in an assignment's folder.", False)
         return config.stash[BENCH]

@@ -8,9 +8,9 @@ from weakref import WeakValueDictionary
 from autograder.assignment.settings import QuestionSettings
 from autograder.channel.messages import Raised, Returned
 from autograder.channel.values import Handle
-from autograder.checks.likeness import Transcript
 from autograder.checks.memo import Memo
 from autograder.checks.student_errors import student_error
+from autograder.checks.transcript import Transcript, outline
 from autograder.results import Outcome
 from autograder.session.faults import Fault, Stage
 from autograder.session.remote import Remote, kind_of_remote, rename
@@ -19,7 +19,8 @@ from autograder.text import suggest
 
 _WATCHED_SLOWDOWN = 2
 """Watching for calls to a forbidden module, once it is loaded, about doubles a call's time."""
-_REBINDING = re.compile(r"\bglobal +([\w, ]+)|\bglobals\(\)[\[.]")
+_SMALL_REPLY_BYTES = 1 << 16
+_REBINDING = re.compile(r"\bglobal +((?:[\w, ]|\\\n)+)|\bglobals\(\)[\[.]")
 """Finds the names that a function may bind anew. An empty match stands for any name."""
 __tracebackhide__ = True
 
@@ -32,8 +33,8 @@ class Subject:
         self._memo = memo
         self._text = "\n".join(source for _, source in session.script.cells)
         self._remotes: WeakValueDictionary[tuple[object, Handle], Remote] = WeakValueDictionary()
-        self._bound: dict[tuple[int, str], Remote] = {}
-        """By process and name, the objects whose names no call can bind to anything else."""
+        self._functions: dict[tuple[int, str], Remote] = {}
+        """By process and name, the functions that need not be asked for again."""
         self.begin("", QuestionSettings(call_seconds=session.limits.call_seconds), 0)
 
     def begin(self, question: str, settings: QuestionSettings, seed: int) -> None:
@@ -42,14 +43,16 @@ class Subject:
         self.transcript = Transcript()
 
     def keep(self, record: list[Any], *values: Any) -> None:
-        """Add to a transcript, unless a student's replies would fill the grader's memory."""
-        if self._memo or self.session.received < (self.session.limits.memory_mb << 20) // 2:
-            record += values
+        """Add to a transcript, but do not let a student's replies fill the grader's memory."""
+        session = self.session
+        has_room = session.received < (session.limits.memory_mb << 20) // 2
+        whole = self._memo or has_room or session.last_received < _SMALL_REPLY_BYTES
+        record += values if whole else map(outline, values)
 
     def get(self, name: str) -> Any:
         self.session.start()
-        if (self.session.generation, name) in self._bound:
-            return self._bound[self.session.generation, name]
+        if (self.session.generation, name) in self._functions:
+            return self._functions[self.session.generation, name]
         reply = self._request(name, "get", name)
         if isinstance(reply, Raised) and reply.kinds[:1] == ["KeyError"]:
             why = self._failed_definition(name) or suggest(name, self._names())
@@ -58,9 +61,12 @@ class Subject:
         value = self._value(name, reply)
         if not isinstance(value, Remote):
             self.keep(self.transcript.outputs, value)
-        elif not any(name in names or not names for names in _REBINDING.findall(self._text)):
-            self._bound[self.session.generation, name] = value
+        elif kind_of_remote(value) == "function" and not self._may_rebind(name):
+            self._functions[self.session.generation, name] = value
         return value
+
+    def _may_rebind(self, name: str) -> bool:
+        return any(name in names or not names for names in _REBINDING.findall(self._text))
 
     def _failed_definition(self, name: str) -> str:
         defines = re.compile(rf"^(def +|class +)?{re.escape(name)} *(?(1)\b|=)", re.M)
@@ -78,7 +84,9 @@ class Subject:
 
     def act(self, label: str, action: str, operands: list[Any], kwargs: dict[str, Any]) -> Any:
         self._seed = zlib.crc32(b"next", self._seed)
-        memo = self._memo if self._is_named_function(operands[0], action) else None
+        # An object, or a function made on the way, may answer the same call differently.
+        is_pure = action in ("call", "observe") and operands[0] in self._functions.values()
+        memo = self._memo if is_pure else None
         key = memo.key(label, action, operands[1:], kwargs, self._seed) if memo else None
         if memo and key and memo.knows(key):
             self.keep(self.transcript.outputs, value := memo.recall(key))
@@ -92,11 +100,6 @@ class Subject:
         if memo and key:
             memo.keep(key, value)
         return value
-
-    def _is_named_function(self, target: Remote, action: str) -> bool:
-        """An object, or a function made on the way, may answer the same call differently."""
-        is_called = action in ("call", "observe") and kind_of_remote(target) == "function"
-        return is_called and target in self._bound.values()
 
     def _request(self, label: str, operation: str, *arguments: Any) -> Returned | Raised:
         self.session.start()

@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 
 from autograder.checks.assertions import Mismatch, kind_of
-from autograder.checks.likeness import Transcript
 from autograder.checks.student_errors import StudentError
 from autograder.checks.subject import Forbidden
 from autograder.checks.tracebacks import last_line_in
+from autograder.checks.transcript import Transcript
 from autograder.errors import AutograderError
 from autograder.results import Outcome
 from autograder.session.faults import Fault, Stage

@@ -53,9 +53,13 @@ def _own_cells(cells: Sequence[Cell], handout: Sequence[str], *, answered: bool)
     for cell in cells:
         text = _plain(cell.source)
         if "END QUESTION" in cell.source:
-            if answered:
-                return
             closed = True
+            for own in handout:  # Otter joins the mark to whatever text comes next.
+                text = text.replace(own.strip(), "").strip()
+            if not text and (answered or _plain(cell.source)):
+                return
+        elif closed and answered:
+            return
         if text.startswith("## Submission") or any(_is_copy(text, own) for own in handout):
             return
         if closed and (cell.kind == "code" or "BEGIN QUESTION" in cell.source):

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -95,10 +95,16 @@ def _otter_table(snapshot: Snapshot) -> Table:
 
 def _feedback_zip(snapshot: Snapshot, final: list[Standing], target: str) -> bytes:
     stems = file_names(list(snapshot.by_student))
+    sharing = defaultdict(list)
+    for standing in sorted(final, key=lambda s: s.student != s.sender.student):
+        sharing[standing.sender].append(standing)
     pages: dict[str, Standing] = {}
-    for standing in final:
-        sender = standing.sender
-        returnable = sender.lms == target and _ONE_FOLDER_DEEP.fullmatch(sender.return_path)
-        name = f"{sender.return_path}feedback" if returnable else stems[standing.student]
-        pages.setdefault(f"{name}.html", standing)
+    for sender, members in sharing.items():
+        first = members[0]
+        # The LMS shows a group's page to all of it, and an override is one member's business.
+        alike = all((s.total, s.comments) == (first.total, first.comments) for s in members)
+        if alike and sender.lms == target and _ONE_FOLDER_DEEP.fullmatch(sender.return_path):
+            pages[f"{sender.return_path}feedback.html"] = first
+        else:
+            pages |= {f"{stems[standing.student]}.html": standing for standing in members}
     return zip_files((name, feedback_page(snapshot.outline, s)) for name, s in pages.items())

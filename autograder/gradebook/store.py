@@ -21,7 +21,6 @@ from autograder.results import Result, Status
 
 _RESULT, _SENDER = json.Decoder(Result), json.Decoder(Sender)
 _CHOICE = json.Decoder(AnyChoice | None)
-_STATUS = "json_extract(CAST(result AS TEXT), '$.status')"
 _PENDING = Result(Status.PENDING, "Not graded with the current checks yet.")
 
 
@@ -34,6 +33,16 @@ class Entry:
     sender: Sender
     digest: str
     result: Result
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    sender: Sender
+    digest: str
+    origin: str
+    """Stands for where staff keep the files. It is empty for an LMS's download."""
+    replaces: bool
+    """Whether the files that it follows are done with."""
 
 
 @dataclass(frozen=True)
@@ -104,13 +113,7 @@ class Gradebook:
         stored = self.fact("outline")
         return json.decode(stored, type=Outline) if stored else None
 
-    def begin_run(
-        self,
-        outline: Outline,
-        fingerprint: str,
-        origin: str,
-        submissions: Sequence[tuple[Sender, str]],
-    ) -> None:
+    def begin_run(self, outline: Outline, fingerprint: str, arrivals: Sequence[Arrival]) -> None:
         """From here on, any result for other files or other checks counts as pending."""
         with self.transaction():
             self.set_fact("outline", json.encode(outline))
@@ -118,21 +121,21 @@ class Gradebook:
             self._db.executemany(
                 "INSERT OR IGNORE INTO replaced "
                 "SELECT student, digest FROM submissions WHERE student = ? AND digest != ?",
-                ((sender.student, digest) for sender, digest in submissions),
+                ((a.sender.student, a.digest) for a in arrivals if a.replaces),
             )
             self._db.executemany(
                 "INSERT INTO submissions (student, sender, digest, origin) VALUES (?, ?, ?, ?) "
                 "ON CONFLICT (student) DO UPDATE "
                 "SET sender = excluded.sender, digest = excluded.digest, origin = excluded.origin",
-                ((s.student, json.encode(s), digest, origin) for s, digest in submissions),
+                ((a.sender.student, json.encode(a.sender), a.digest, a.origin) for a in arrivals),
             )
 
     def replaced_from_elsewhere(self, origin: str) -> set[tuple[str, str]]:
-        """Students and digests that have given way to graded files of another origin."""
+        """Students and digests that have given way to files which staff keep in another place."""
         rows = self._db.execute(
             "SELECT student, replaced.digest FROM replaced JOIN submissions USING (student) "
-            f"WHERE replaced.digest != submissions.digest AND origin != ? AND {_STATUS} = ?",
-            [origin, Status.GRADED],
+            "WHERE replaced.digest != submissions.digest AND origin NOT IN ('', ?)",
+            [origin],
         )
         return set(rows)
 
@@ -150,7 +153,7 @@ class Gradebook:
         """Return the digest that each student's result stands for. Our own faults are retried."""
         rows = self._db.execute(
             "SELECT student, digest FROM submissions WHERE graded_as = ? || digest "
-            f"AND {_STATUS} != ?",
+            "AND json_extract(CAST(result AS TEXT), '$.status') != ?",
             [fingerprint, Status.GRADER_FAULT],
         )
         return dict(rows)

@@ -39,11 +39,11 @@ def read_download(paths: Sequence[Path], assignment: str, out: Path, stack: Exit
         else:
             loose.append(from_disk(path))
             continue
-        if any(file.path == f"{assignment}.ipynb" for file in files):
-            alone = sum(file.suffix in (".ipynb", ".zip") for file in files) == 1
-            if len(paths) > 1 or alone:  # One student's folder.
-                student = path.stem if len(paths) > 1 else assignment
-                files = [file.at(student, *file.parts) for file in files]
+        if any(file.path == f"{assignment}.ipynb" for file in files):  # One student's folder?
+            if len(paths) > 1:
+                files = [file.at(path.stem, *file.parts) for file in files]
+            elif sum(_may_be_handed_in(file, assignment) for file in files) == 1:
+                files = [file.at(assignment, *file.parts) for file in files]
         claims += _claim(files, assignment, download, path.name)
     # Named one by one, files may share a name. Each extra round keeps those apart.
     while loose:
@@ -59,6 +59,12 @@ def read_download(paths: Sequence[Path], assignment: str, out: Path, stack: Exit
     if not download.submissions:
         raise AutograderError(f"There are no submissions in {listing(map(str, paths))}.")
     return download
+
+
+def _may_be_handed_in(file: File, assignment: str) -> bool:
+    is_script = file.suffix == ".py" and len(file.parts) == 1
+    is_named = Path(file.parts[-1]).stem.casefold() == assignment.casefold()
+    return is_script or is_named or file.suffix in (".ipynb", ".zip", ".pdf")
 
 
 def _open_download(path: Path, stack: ExitStack) -> list[File]:

@@ -14,6 +14,8 @@ _SAMPLE_SIZE, _SAMPLE_BYTES = 40, 20 << 20
 class Survey:
     digests: dict[str, str] = field(default_factory=dict)
     """By student. They show whose files have changed."""
+    refused: set[str] = field(default_factory=set)
+    """Students with no single notebook to grade."""
     sample_code: list[str] = field(default_factory=list)
     """From notebooks across the class. It shows which packages are worth loading ahead."""
     notices: list[str] = field(default_factory=list)
@@ -26,7 +28,9 @@ def survey(submissions: Sequence[Submission]) -> Survey:
         student, contents = submission.sender.student, submission.load()
         found.digests[student] = contents.digest
         found.notices += [f"{student}: passed over {file}." for file in contents.passed_over]
-        if position % step == 0 and budget > 0 and not contents.refused:
+        if contents.refused:
+            found.refused.add(student)
+        elif position % step == 0 and budget > 0:
             data = contents.files[contents.notebook]
             budget -= len(data)
             with contextlib.suppress(Unreadable):

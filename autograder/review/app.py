@@ -102,9 +102,12 @@ def mark() -> ResponseReturnValue:
     )
     if question is None or not question.manual:
         abort(404, "No such written question.")
+    # A group's answer is shown by a member whose score is the mark, and not an override.
+    overridden = snapshot.decisions.of_kind(decisions.Override, question.id)
+    members = sorted(snapshot.standings[::-1], key=lambda s: s.student not in overridden)
     # Shuffled, so that with names hidden the order does not give them away.
     queue = sorted(
-        (s for s in snapshot.by_subject.values() if s.result.questions),
+        {s.sender.student: s for s in members if s.result.questions}.values(),
         key=lambda s: hashlib.sha256(f"{question.id} {s.sender.student}".encode()).digest(),
     )
     if not queue:

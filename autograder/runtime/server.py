@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from autograder.channel.frames import ChannelError
-from autograder.channel.messages import Callback, Channel, Checkpoint, Request, Returned
+from autograder.channel.messages import Callback, Channel, Checkpoint, Message, Request, Returned
 from autograder.channel.script import Script
 from autograder.channel.values import Handle
 from autograder.runtime import figures, interpreter, otter_cases, stand_ins
@@ -41,7 +41,7 @@ class Server:
         self._objects: dict[int, object] = {}
         self._shortcuts = ShortcutWatch()
         self._turn = threading.RLock()
-        """Several of the student's threads may call a callback at once."""
+        """The student's threads may call a callback at once, or after their call has returned."""
 
     def run(self, scratch: Path) -> NoReturn:
         os.chdir(scratch)
@@ -59,16 +59,28 @@ class Server:
     def serve(self) -> Any:
         """Answer requests until the grader hands control back, with a value."""
         try:
-            while isinstance(message := self._channel.receive(), Request):
-                try:
-                    value = getattr(self, f"do_{message.operation}")(*message.arguments)
-                    self._channel.send(Returned(value))
-                except BaseException as error:
-                    self._channel.send(describe(error))
+            with self._turn:
+                message = self._channel.receive()
+            while isinstance(message, Request):
+                message = self._answer(message)
         except ChannelError:
             os._exit(1)
         assert isinstance(message, Returned)
         return message.value
+
+    def _answer(self, request: Request) -> Message:
+        """Return the message that follows the answer."""
+        reply: Message
+        try:
+            reply = Returned(getattr(self, f"do_{request.operation}")(*request.arguments))
+        except BaseException as error:
+            reply = describe(error)
+        with self._turn:
+            try:
+                self._channel.send(reply)
+            except BaseException as error:  # The value may be too large, for one.
+                self._channel.send(describe(error))
+            return self._channel.receive()
 
     def _ask(self, question: Callback | Checkpoint) -> Any:
         with self._turn:

@@ -4,6 +4,7 @@ The tree's leader adopts its orphans and cannot stop doing so, so a walk from it
 """
 
 import contextlib
+import errno
 import os
 import re
 from collections.abc import Iterator
@@ -40,6 +41,13 @@ def _stat(folder: str) -> list[str]:
     return _read(f"{folder}/stat").rpartition(")")[2].split()
 
 
+def _target(link: str) -> str:
+    try:
+        return os.readlink(link)
+    except OSError as error:  # A path too long to read may be hiding a deleted file.
+        return _DELETED if error.errno == errno.ENAMETOOLONG else ""
+
+
 class Usage:
     """One look at a tree. The walk is made once, and the dearer figures are read on demand."""
 
@@ -73,11 +81,8 @@ class Usage:
         links = []
         for process in self._processes:
             with contextlib.suppress(PermissionError):  # Seen while a process exits.
-                for fd in _list(f"{process}/fd"):
-                    # Closed since, or nested past the longest path, which `disk` finds anyway.
-                    with contextlib.suppress(OSError):
-                        links.append((f"{process}/fd/{fd}", os.readlink(f"{process}/fd/{fd}")))
-        return links
+                links += [f"{process}/fd/{fd}" for fd in _list(f"{process}/fd")]
+        return [(link, _target(link)) for link in links]
 
     def _texts(self, file: str) -> Iterator[str]:
         for process in self._processes:

@@ -64,8 +64,8 @@ class Session:
         """The longest request so far under each `account`, in wall-clock seconds."""
         self.generation = 0
         """Counts processes. A handle dies with the process that gave it out."""
-        self.received = 0
-        """About how much memory all the replies so far would fill."""
+        self.received = self.last_received = 0
+        """About how much memory the replies so far would fill, and the last one alone."""
         self._launcher, self._files = launcher, files
         self._process: Process | None = None
         self._callbacks: list[Callable[..., object]] = []
@@ -169,7 +169,8 @@ class Session:
                 self._channel.send(opening)
                 while not isinstance(message := self._channel.receive(), Returned | Raised):
                     self._handle(message, running_cells)
-                self.received += self._channel.last_weight
+                self.last_received = self._channel.last_weight
+                self.received += self.last_received
                 return message
         except ChannelError as error:
             current = self.progress.allowance if running_cells else allowance
