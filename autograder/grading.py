@@ -69,8 +69,6 @@ def grade(
     progress: bool = False,
 ) -> Run:
     """Grade what has changed since the last run into `out`, and write the results there."""
-    if scheduler and python:
-        raise AutograderError("--python cannot go with --scheduler: each worker uses its own.")
     loaded = load_assignment(assignment)
     if isinstance(submissions, str | os.PathLike):
         submissions = [submissions]

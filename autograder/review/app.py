@@ -104,7 +104,7 @@ def mark() -> ResponseReturnValue:
         abort(404, "No such written question.")
     # A group's answer is shown by a member whose score is the mark, and not an override.
     overridden = snapshot.decisions.of_kind(decisions.Override, question.id)
-    members = sorted(snapshot.standings[::-1], key=lambda s: s.student not in overridden)
+    members = sorted(snapshot.standings, key=lambda s: s.student not in overridden)
     # Shuffled, so that with names hidden the order does not give them away.
     queue = sorted(
         {s.sender.student: s for s in members if s.result.questions}.values(),
