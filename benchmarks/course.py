@@ -8,7 +8,6 @@ import random
 import re
 import subprocess
 import sys
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -18,7 +17,7 @@ import psutil
 
 from autograder import similarity
 from autograder.assignment.load import load_assignment
-from benchmarks.measure import ENVIRONMENT, autograder, grade, require, show, timed
+from benchmarks.measure import ENVIRONMENT, autograder, grade, on_core, require, show, timed
 from tests.support import ROOT, cell, write
 
 ASSIGNMENT = ROOT / "solutions/ridge-lasso-svm"
@@ -43,11 +42,6 @@ def varied(student: int, *extra_cells: str) -> bytes:
     return filled_handout([chance.choice(own) for own in ANSWERS], f"me = {student}", *extra_cells)
 
 
-def _on_core(core: int, action: Callable[[], float]) -> float:
-    os.sched_setaffinity(0, {core})  # This thread, and the processes that it starts.
-    return action()
-
-
 def overhead(folder: Path, size: int) -> None:
     """ridge-lasso-svm against the students' own code, run bare"""
     submissions = write(folder / "class", {f"s{n}.ipynb": varied(n) for n in range(size)})
@@ -68,9 +62,9 @@ def overhead(folder: Path, size: int) -> None:
 
     with ThreadPoolExecutor(len(cores)) as threads:
         # At the same time, since a shared machine's speed drifts by more than the difference.
-        compare("on one core", *threads.map(_on_core, cores, [ours, bare]))
+        compare("on one core", *threads.map(on_core, cores, [ours, bare]))
         parts = [partial(bare, part, len(cores)) for part in range(len(cores))]
-        compare(f"on {len(cores)} cores", ours(), mean(threads.map(_on_core, cores, parts)))
+        compare(f"on {len(cores)} cores", ours(), mean(threads.map(on_core, cores, parts)))
 
 
 def endless(folder: Path, size: int) -> None:

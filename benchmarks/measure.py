@@ -31,6 +31,16 @@ def timed(action: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
+def on_core(core: int, action: Callable[[], float]) -> float:
+    """Hold this thread, and the processes that it starts, to one core."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {core})
+    try:
+        return action()
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 def autograder(*arguments: object, cwd: Path | None = None, **variables: str) -> float:
     started = time.perf_counter()
     done = subprocess.run(

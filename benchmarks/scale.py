@@ -1,6 +1,7 @@
 """How time and memory grow: with workers, with the class, and with the size of one notebook."""
 
 import http.cookiejar
+import os
 import re
 import subprocess
 import threading
@@ -13,7 +14,16 @@ from statistics import median
 import psutil
 
 import autograder as api
-from benchmarks.measure import COMMAND, ENVIRONMENT, autograder, grade, require, show, timed
+from benchmarks.measure import (
+    COMMAND,
+    ENVIRONMENT,
+    autograder,
+    grade,
+    on_core,
+    require,
+    show,
+    timed,
+)
 from benchmarks.workloads import LIGHT
 from tests.dask_cluster import Cluster
 from tests.support import (
@@ -45,9 +55,16 @@ def workers(folder: Path, size: int) -> None:
     """Two workers against one"""
     assignment = LIGHT.write_pytest(folder)
     submissions = LIGHT.write_class(folder / "class", 5 * size)
-    runs = [grade(assignment, submissions, "--jobs", jobs).seconds for jobs in (1, 2) * 3]
-    one, two = median(runs[::2]), median(runs[1::2])
-    show(f"{5 * size} light notebooks", f"{one:.1f} s and {two:.1f} s, {one / two:.2f}x")
+
+    def seconds(jobs: int) -> float:
+        return grade(assignment, submissions, "--jobs", jobs).seconds
+
+    core = min(os.sched_getaffinity(0))
+    rounds = [(seconds(1), on_core(core, lambda: seconds(1)), seconds(2)) for _ in range(3)]
+    free, held, two = map(median, zip(*rounds, strict=True))
+    show(f"{5 * size} light notebooks, two workers", f"{two:.1f} s")
+    show("one worker", f"{free:.1f} s, {free / two:.2f}x")
+    show("one worker, held to one core", f"{held:.1f} s, {held / two:.2f}x")
 
 
 def _watching_coordinator(peaks: list[int], stop: threading.Event) -> None:
