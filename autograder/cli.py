@@ -69,8 +69,7 @@ def grade(assignment: str, submissions: tuple[Path, ...], no_sandbox: bool, **op
     from autograder import grading
     from autograder.reports.terminal import summary
 
-    # Dask logs tracebacks for what is reported here in one line.
-    logging.getLogger("distributed.client").disabled = True
+    logging.disable()  # Dask logs tracebacks for what is reported here in one line.
     run = grading.grade(assignment, submissions, sandbox=not no_sandbox, progress=True, **options)
     click.echo(summary(run.snapshot, run.changes, run.notices, run.graded, run.out))
     sys.exit(NEEDS_A_PERSON if run.needs_attention else 0)

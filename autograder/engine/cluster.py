@@ -29,6 +29,7 @@ from autograder.folders import write_files
 try:
     import dask.config
     import distributed
+    from distributed.comm.core import CommClosedError
 except ImportError:
     raise AutograderError("--scheduler needs Dask: install the `cluster` extra.") from None
 
@@ -172,8 +173,8 @@ class ClusterPool:
     def run(self, jobs: Iterable[tuple[K, Job[T]]]) -> Iterator[tuple[K, T | WorkerFailed]]:
         try:
             yield from as_they_finish(jobs, self._submit, self._window)
-        except Exception:
-            if self._client.status == "running":
+        except Exception as error:
+            if self._client.status == "running" and not isinstance(error, CommClosedError):
                 raise
             raise self._lost() from None
 
@@ -196,7 +197,7 @@ class ClusterPool:
                 outcome.set_result(WorkerFailed("Every worker that tried it was lost."))
             except AutograderError as error:
                 outcome.set_exception(error)
-            except CancelledError:
+            except (CancelledError, CommClosedError):
                 outcome.set_exception(self._lost())
             except BaseException as error:
                 outcome.set_exception(AutograderError(f"The cluster failed: {error!r}"))
