@@ -94,7 +94,7 @@ def grade(
             secret=[*_few_covering(paths), folder, *([Path(roster)] if roster else [])],
         )
         settled = book.settled(current := fingerprint(setup))
-        changed = dict(found.digests.items() - settled.items())
+        changed = {id for id, digest in found.digests.items() if settled.get(id) != digest}
         todo = [s for s in download.submissions if s.sender.student in changed]
         # The workers start first: if the checks are broken, the gradebook stays as it was.
         pool = stack.enter_context(_pool(setup, jobs, scheduler, len(todo))) if todo else None

@@ -125,6 +125,7 @@ def test_other_objects_stay_behind():
         frame(["generator", ["dict", "bit_generator", "MT19937"]]),
         frame(json.loads('["list",' * 200 + "1" + "]" * 200)),
         frame(["set", *(["int", hex(n * (2**61 - 1))] for n in range(1000))]),
+        frame(["record", " ".join(f"f{n}" for n in range(257)), *range(257)]),
         frame(1).replace(b"Returned", b"Callback"),
     ],
 )

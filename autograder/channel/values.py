@@ -183,7 +183,7 @@ class Decoder:
                 return np.fromiter(elements, object).reshape(shape)
             case "scalar", value if getattr(type(value), "ndim", None) and value.ndim == 0:
                 return value[()]
-            case "record", str(fields), *values if len(values) <= 256 and len(fields) < 10**4:
+            case "record", str(text), *values if len(fields := text.split(None, 256)) <= 256:
                 # namedtuple builds code from the fields, after replacing any that is not a name.
                 return namedtuple("Record", fields, rename=True)._make(values)  # type: ignore[attr-defined]
             case "bytes", int(size):
@@ -220,9 +220,9 @@ def _hashable(keys: list[Any]) -> list[Any]:
 
 
 def _size(shape: Sequence[Any]) -> int:
-    if len(shape) > 32 or set(map(type, shape)) - {int} or min(shape, default=0) < 0:
+    if len(shape) > 32 or not all(type(n) is int and n >= 0 for n in shape):
         raise ValueError("bad shape")
-    if math.prod(filter(None, shape)) > _MAX_ELEMENTS:
+    if math.prod(n or 1 for n in shape) > _MAX_ELEMENTS:
         raise ValueError("shape too large")
     return int(math.prod(shape))
 
