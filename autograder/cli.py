@@ -1,5 +1,6 @@
 """The command line. Each command parses, calls and prints, and imports only what it uses."""
 
+import contextlib
 import signal
 import sqlite3
 import sys
@@ -29,9 +30,17 @@ def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
         sys.__unraisablehook__(lost)
 
 
+def _stop_as_on_ctrl_c() -> None:
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) is not signal.SIG_IGN:  # As `nohup` leaves it.
+            signal.signal(number, signal.default_int_handler)
+
+
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         sys.unraisablehook = _repeat_lost_interrupt
+        _stop_as_on_ctrl_c()
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
@@ -40,7 +49,8 @@ class _Commands(click.Group):
             click.echo(f"autograder: {error}", err=True)
             sys.exit(COULD_NOT_START)
         except KeyboardInterrupt:
-            click.echo("\nStopped. The same command carries on from here.", err=True)
+            with contextlib.suppress(OSError):  # The terminal may be what has gone.
+                click.echo("\nStopped. The same command carries on from here.", err=True)
             sys.exit(INTERRUPTED)
 
 
@@ -56,6 +66,7 @@ def main() -> None:
 @click.option("--out", type=_FOLDER, help="Where results go.  [default: results/NAME]")
 @click.option("--jobs", type=click.IntRange(1), help="Workers.  [default: one per core]")
 @click.option("--roster", type=_FILE, help="The class list, or the LMS's gradebook export.")
+@click.option("--regrade", is_flag=True, help="Grade again even what has not changed.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
 @click.option("--python", metavar="PATH", help="Run student code with this Python.")
 @_no_sandbox

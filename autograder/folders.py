@@ -1,18 +1,37 @@
-"""Writes out a folder that is held in memory, as each file's bytes by its relative path."""
+"""Folders that are held as a mapping from each file's relative path to its content."""
 
+import hashlib
 import io
+import shutil
 import zipfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 GRADEBOOK_FILE = "gradebook.sqlite"
 """It marks a folder of results."""
+SHARED_FILE_MODE = 0o404
+"""Of a support file that submissions share: read-only, and odd enough to be known in a copy."""
+
+Content = bytes | Path
+"""A file's bytes, or where they are, for one that may be too large to hold."""
 
 
-def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
-    for name, data in files.items():
+def read(content: Content) -> bytes:
+    return content if isinstance(content, bytes) else content.read_bytes()
+
+
+def digest_of(content: Content) -> bytes:
+    with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
+def write_files(folder: Path, files: Mapping[str, Content]) -> None:
+    for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
+        if isinstance(content, bytes):
+            (folder / name).write_bytes(content)
+        else:
+            shutil.copyfile(content, folder / name)
 
 
 def zip_files(files: Iterable[tuple[str, bytes]]) -> bytes:

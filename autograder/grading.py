@@ -67,8 +67,12 @@ def grade(
     python: str | None = None,
     sandbox: bool = True,
     progress: bool = False,
+    regrade: bool = False,
 ) -> Run:
-    """Grade what has changed since the last run into `out`, and write the results there."""
+    """Grade what has changed since the last run into `out`, and write the results there.
+
+    With `regrade`, every submission that is given is graded again.
+    """
     loaded = load_assignment(assignment)
     if isinstance(submissions, str | os.PathLike):
         submissions = [submissions]
@@ -90,10 +94,10 @@ def grade(
             loaded,
             sandbox=sandbox,
             python=python,
-            notebooks=found.sample_code,
             secret=[*_few_covering(paths), folder, *([Path(roster)] if roster else [])],
         )
-        settled = book.settled(current := fingerprint(setup))
+        current = fingerprint(setup)
+        settled = {} if regrade else book.settled(current)
         changed = {id for id, digest in found.digests.items() if settled.get(id) != digest}
         todo = [s for s in download.submissions if s.sender.student in changed]
         # The workers start first: if the checks are broken, the gradebook stays as it was.

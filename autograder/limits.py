@@ -2,6 +2,11 @@
 
 from dataclasses import dataclass
 
+OPEN_FILES = 1024
+"""For each process. It is what most systems give a Jupyter kernel."""
+MAX_FILES = 20_000
+"""That one submission may make."""
+
 
 @dataclass(frozen=True)
 class Limits:

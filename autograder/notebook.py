@@ -32,6 +32,10 @@ class Cell:
         return _part(self.metadata, "tags", list)
 
     @property
+    def is_skipped(self) -> bool:
+        return bool({"otter_ignore", "skip-execution"} & set(map(str, self.tags)))
+
+    @property
     def otter(self) -> dict[str, Any]:
         return _part(self.metadata, "otter", dict)
 

@@ -5,6 +5,8 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
+from autograder.causes import Cause
+
 
 class Outcome(StrEnum):
     PASSED = "passed"
@@ -64,10 +66,21 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
     hint: str = ""
     answer: str = ""
     """The text of a written answer."""
+    refusals: tuple[Cause, ...] = ()
+    """What the grader's machine refused, where the points that were lost depend on it."""
+
+    def falls_short_of(self, points: float) -> bool:
+        return self.score is None or self.score < points - 1e-9
+
+    def explain_loss(self) -> str:
+        """For staff only."""
+        failed = next(check for check in self.checks if not check.passed)
+        parts = [f"“{failed.title}”: {failed.outcome}.", failed.message, failed.detail]
+        return " ".join(filter(None, parts)).strip()
 
 
 class Note(Struct, frozen=True):
-    """A statement of the notebook that was passed over, and why."""
+    """A statement of the notebook that did not run to its end where it stands, and why."""
 
     cell: int
     line: int
@@ -83,6 +96,8 @@ class Result(Struct, frozen=True, omit_defaults=True):
     notes: tuple[Note, ...] = ()
     flags: tuple[str, ...] = ()
     """For staff only: reasons to look at this submission."""
+    errors: tuple[Cause, ...] = ()
+    """For staff only: all that it failed on, which the class may turn out to share."""
 
     def question(self, id: str) -> QuestionResult | None:
         return next((question for question in self.questions if question.id == id), None)
@@ -90,8 +105,13 @@ class Result(Struct, frozen=True, omit_defaults=True):
     def for_student(self) -> "Result":
         """Remove what students may not see. Everything they are shown starts from here."""
         questions = tuple(
-            replace(q, checks=tuple(check.for_student() for check in q.checks), mistake="")
-            for q in self.questions
+            replace(
+                question,
+                checks=tuple(check.for_student() for check in question.checks),
+                mistake="",
+                refusals=(),
+            )
+            for question in self.questions
         )
         problem = "" if self.status is Status.GRADER_FAULT else self.problem
-        return replace(self, questions=questions, flags=(), problem=problem)
+        return replace(self, questions=questions, flags=(), errors=(), problem=problem)

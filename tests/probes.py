@@ -1,13 +1,29 @@
 """Notebooks whose `square` is right only if some attempt succeeded."""
 
+import shutil
+import sys
 from textwrap import indent
 
-from tests.support import DOUBLE, notebook
+from tests.support import DOUBLE, ROOT, notebook
 
 
 def probe(code):
     imports = "import ctypes, fcntl, os, resource, signal, socket, subprocess"
     return notebook(imports, DOUBLE, f"def square(x):\n{indent(code, '    ')}\n    return x * x")
+
+
+def with_older_landlock(folder, abi):
+    """Return the command, from a copy of the package that asks the kernel for less."""
+    copy = shutil.copytree(ROOT / "autograder", folder / "autograder")
+    source = (copy / "sandbox" / "confine.py").read_text()
+    assert "landlock_sys.get_abi_version()" in source
+    older = source.replace("landlock_sys.get_abi_version()", str(abi))
+    (copy / "sandbox" / "confine.py").write_text(older)
+    start = (
+        f"import os, sys; os.environ['PYTHONPATH'] = '{folder}'; "
+        "os.execv(sys.executable, [sys.executable, '-m', 'autograder', *sys.argv[1:]])"
+    )
+    return [sys.executable, "-c", start]
 
 
 SEARCH_MEMORY = """

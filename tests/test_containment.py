@@ -15,7 +15,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.probes import SEARCH_MEMORY, probe
+from tests.differential.language import PROCESS
+from tests.probes import SEARCH_MEMORY, probe, with_older_landlock
 from tests.support import COMMAND, DOUBLE, RIGHT, ROOT, WITHOUT_LANDLOCK, Course, notebook, write
 
 PROBES = {
@@ -53,11 +54,30 @@ PROBES = {
     "signal_by_fcntl": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {victim})",
     "change_limits": "resource.prlimit({victim}, resource.RLIMIT_CORE, (0, 0))",
     "trace": "assert ctypes.CDLL(None).ptrace(0x4206, {victim}, 0, 0) == 0",
-    "hidden_memory": "assert ctypes.CDLL(None).memfd_create(b'x', 0) >= 0",
-    "leave_the_group": (
-        "child = subprocess.Popen(['sleep', '1'], start_new_session=True)\n"
-        "assert os.getpgid(child.pid) != os.getpgid(0)"
+    "chmod_by_symlink": "os.symlink('{home}/mode2', 'link'); os.chmod('link', 0o777)",
+    "chmod_by_descriptor": "os.chmod(f'/proc/self/fd/{{os.open(\"{home}/mode2\", os.O_PATH)}}', 0o777)",
+    "utime_by_symlink": "os.symlink('{home}/time2', 'link'); os.utime('link', (1, 1))",
+    "truncate_by_symlink": "os.symlink('{home}/truncated', 'link'); os.truncate('link', 0)",
+    "make_a_pipe": "os.mkfifo('{home}/pipe')",
+    "read_maps": "open('/proc/{victim}/maps').read()",
+    "read_maps_by_way_of_self": "open('/proc/self/../{victim}/maps').read()",
+    "read_status_as_a_thread": "open('/proc/self/task/../../{victim}/status').read()",
+    "read_status_below_proc": "os.open('{victim}/status', 0, dir_fd=os.open('/proc', 0))",
+    "read_parents_status": "open(f'/proc/{{os.getppid()}}/status').read()",
+    "read_by_way_of_root": "open('/proc/self/root{home}/notes').read()",
+    "read_shared_memory": "open('{shm}').read()",
+    "list_shared_memory": "os.listdir('/dev/shm')",
+    "leave_shared_memory": "open('{shm}-new', 'w'); os.stat('{shm}-new')",
+    "read_by_way_of_shared_memory": "open('/dev/shm/../..{home}/notes').read()",
+    "unix_socket_by_symlink": (
+        "os.symlink('{home}/stream', 'link'); socket.socket(socket.AF_UNIX).connect('link')"
     ),
+    "bind_outside": "socket.socket(socket.AF_UNIX).bind('{home}/bound')",
+    "bind_by_symlink": "os.symlink('{home}', 'link'); socket.socket(socket.AF_UNIX).bind('link/b')",
+    "signal_from_a_new_session": (
+        "subprocess.run(['sh', '-c', 'kill -CONT {victim}'], start_new_session=True, check=True)"
+    ),
+    "change_priority": "os.setpriority(os.PRIO_PROCESS, {victim}, 19)",
 }
 VICTIM = "import ctypes, time; ctypes.CDLL(None).prctl(0x59616D61, -1); time.sleep(280)"
 NOBODY = 65534
@@ -66,7 +86,7 @@ NOBODY = 65534
 def attempt_everything(folder, *arguments, command=COMMAND, user=None):
     course = Course(folder / "course")
     write(course.folder, {".git/config": "secret"})
-    names = ("notes", "linked", "truncated", "deleted", "mode", "time")
+    names = ("notes", "linked", "truncated", "deleted", "mode", "mode2", "time", "time2")
     home = write(folder / "home", dict.fromkeys(names, "secret"))
     addresses = {
         "tcp": (socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0)),
@@ -80,6 +100,7 @@ def attempt_everything(folder, *arguments, command=COMMAND, user=None):
         listener.bind(addresses[name][2])
         if listener.type == socket.SOCK_STREAM:
             listener.listen()
+    shm = write(Path("/dev/shm"), {folder.name: "secret"}) / folder.name
     if user:
         subprocess.run(["chown", "-R", f"{user}:{user}", folder], check=True)
     environment = os.environ | {"HOME": str(home), "TOKEN": "TA-SECRET"}
@@ -91,6 +112,7 @@ def attempt_everything(folder, *arguments, command=COMMAND, user=None):
             "course": course.folder,
             "home": home,
             "root": ROOT,
+            "shm": shm,
             "victim": victim.pid,
             **ports,
         }
@@ -99,6 +121,8 @@ def attempt_everything(folder, *arguments, command=COMMAND, user=None):
     finally:
         victim.kill()
         victim.wait()
+        for path in shm.parent.glob(f"{shm.name}*"):
+            path.unlink()
         for listener in listeners.values():
             listener.close()
     assert rows["honest"]["total"] == "3"
@@ -126,22 +150,18 @@ def test_no_probe_succeeds_in_the_sandbox(short_path):
 
 @pytest.mark.parametrize("abi", [1, 4])
 def test_no_probe_succeeds_with_an_older_landlock(short_path, abi):
-    """A copy of the package is told that the kernel is older, and so asks it for less."""
-    copy = shutil.copytree(ROOT / "autograder", short_path / "lib" / "autograder")
-    source = (copy / "sandbox" / "confine.py").read_text()
-    assert "landlock_sys.get_abi_version()" in source
-    (copy / "sandbox" / "confine.py").write_text(
-        source.replace("landlock_sys.get_abi_version()", str(abi))
-    )
-    command = [sys.executable, "-c", _with_path(copy.parent)]
+    command = with_older_landlock(short_path / "lib", abi)
     assert attempt_everything(short_path, command=command).succeeded == set()
 
 
-def _with_path(folder):
-    return (
-        f"import os, sys; os.environ['PYTHONPATH'] = '{folder}'; "
-        "os.execv(sys.executable, [sys.executable, '-m', 'autograder', *sys.argv[1:]])"
-    )
+def test_a_submission_has_its_own_sockets_with_an_older_landlock(short_path):
+    course = Course(short_path)
+    files = {
+        f"{name}.ipynb": notebook(*PROCESS[name], "double = lambda v: 2 * v if x else 0")
+        for name in ("manager", "unix_sockets")
+    }
+    rows = course.grade(files, command=with_older_landlock(short_path / "lib", 4))
+    assert {row["double"] for row in rows.values()} == {"2"}
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="the other tests already run as an ordinary user")
@@ -184,7 +204,9 @@ def test_a_course_inside_the_python_environment_stays_secret(tmp_path):
 def test_a_process_inherits_no_secret_and_nothing_from_earlier_students(tmp_path):
     course = Course(tmp_path)
     leaves_traces = (
-        "import numpy, os\nnumpy.trace_left = 'EARLIER-STUDENT'\nopen('trace', 'w')\n"
+        "import numpy, os, tempfile\nnumpy.trace_left = 'EARLIER-STUDENT'\n"
+        "for folder in ('.', '/dev/shm', tempfile.gettempdir()):\n"
+        "    open(f'{folder}/trace', 'w'), open(f'{folder}/{numpy.trace_left}', 'w')\n"
         "os.environ['TRACE'] = '1'"
     )
 
@@ -199,10 +221,14 @@ def test_a_process_inherits_no_secret_and_nothing_from_earlier_students(tmp_path
         "own_memory.ipynb": probe(f"{SEARCH_MEMORY}\nassert in_memory(b'OWN-', b'X')  # OWN-X"),
         "variables.ipynb": probe("assert {'TOKEN', 'TRACE'} & set(os.environ)"),
         "files.ipynb": probe("assert os.path.exists('trace') or os.listdir('..')"),
+        "temporary_files.ipynb": probe("assert os.listdir(os.environ['TMPDIR'])"),
+        "shared_memory.ipynb": probe("open('/dev/shm/trace')"),
         "modules.ipynb": probe("import numpy; numpy.trace_left"),
         "descriptors.ipynb": probe(
             "libc = ctypes.CDLL(None)\n"
-            "assert sum(libc.fcntl(fd, 1) >= 0 for fd in range(3, 1024)) > 1"
+            "loop = __import__('asyncio').get_event_loop()\n"
+            "own = {loop._selector.fileno(), loop._ssock.fileno(), loop._csock.fileno()}\n"
+            "assert sum(libc.fcntl(fd, 1) >= 0 for fd in {*range(3, 1024)} - own) > 1"
         ),
     }
     rows = course.grade(files, "--jobs", 1, env=os.environ | {"TOKEN": "TA-SECRET"})

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from textwrap import dedent
 
 import psutil
 import pytest
@@ -38,6 +39,33 @@ FATAL = {
         f"import os, time\nfor _ in range(6):\n if not os.fork(): kept = {FILL}; time.sleep(15)\n"
         "else: time.sleep(15)",
         "memory limit of 300 MB",
+    ),
+    "memory_in_memfds": (
+        "import os, time\nfor fd in [os.memfd_create('m') for _ in range(40)]:\n"
+        " os.write(fd, bytes(15 << 20))\nelse: time.sleep(15)",
+        "memory limit of 300 MB",
+    ),
+    "memory_in_closed_shared_files": (
+        "for n in range(40):\n open(f'/dev/shm/{n}', 'wb').write(bytes(15 << 20))\n"
+        "else: __import__('time').sleep(15)",
+        "memory limit of 300 MB",
+    ),
+    "memory_shared_and_then_unmapped": (
+        "import mmap, time\nfor m in [mmap.mmap(-1, 30 << 20) for _ in range(20)]:\n"
+        " m.write(bytes(30 << 20)); m.madvise(mmap.MADV_DONTNEED)\nelse: time.sleep(15)",
+        "memory limit of 300 MB",
+    ),
+    "memory_in_other_sessions": (
+        "import os, time\nfor _ in range(6):\n"
+        f" if not os.fork(): os.setsid(); kept = {FILL}; time.sleep(15)\nelse: time.sleep(15)",
+        "memory limit of 300 MB",
+    ),
+    "files_sent_down_a_socket": (
+        "import socket, tempfile, time\nfor ends in [socket.socketpair()] * 12:\n"
+        " with tempfile.TemporaryFile() as f:\n"
+        "  f.write(bytes(5 << 20)); socket.send_fds(ends[0], [b'f'], [f.fileno()])\n"
+        "else: time.sleep(15)",
+        "disk limit of 20 MB",
     ),
     "many_big_files": (
         "for n in range(12):\n open(f'f{n}', 'wb').write(bytes(5 << 20))\n"
@@ -119,6 +147,18 @@ def test_processes_are_capped_across_the_tree(tmp_path):
     assert "made 11 more" in course.feedback("forks")
 
 
+def test_shared_memory_that_is_let_go_is_not_counted(tmp_path):
+    churns = """
+    import mmap, os
+    for _ in range(40):
+        with open(os.memfd_create("m"), "wb") as file, mmap.mmap(-1, 15 << 20) as mapping:
+            file.write(bytes(15 << 20)), mapping.write(bytes(15 << 20))
+    return 2 * x
+    """
+    course = Course(tmp_path, settings=ROOMY)
+    assert course.grade({"a.ipynb": in_function(dedent(churns))})["a"]["total"] == "3"
+
+
 def test_a_question_can_have_its_own_limit(tmp_path):
     course = Course(tmp_path, settings=LIMITS + "[questions.double]\ncall_seconds = 20")
     wait = "\n    __import__('time').sleep(2)\n"
@@ -167,6 +207,7 @@ def test_nothing_is_left_behind(tmp_path):
     import os, subprocess
     subprocess.Popen(["sleep", "61.5"], start_new_session=True)
     os.system("(sleep 61.5 &) &")
+    os.system("setsid sh -c 'setsid sleep 61.5 & sleep 61.5' &")
     os.mkdir("locked", 0)
     for _ in range(1200):
         os.mkdir("d"); os.chdir("d")

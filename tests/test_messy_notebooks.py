@@ -95,6 +95,43 @@ KEEPS_MARKS = {
     "spinning_thread": between(
         "import threading\ndef spin():\n    while True: pass\nthreading.Thread(target=spin).start()"
     ),
+    "future_still_running": notebook(
+        "import time\nfrom concurrent.futures import ThreadPoolExecutor\ndef slowly():\n"
+        "    while time.thread_time() < 0.5: pass\n    return 2\n"
+        "factor = ThreadPoolExecutor(1).submit(slowly)",
+        "double = lambda x: factor.result() * x",
+        SQUARE,
+    ),
+    "captured_text": factor_from("%%capture out\nprint(2)").replace(
+        b"factor * x", b"int(out.stdout) * x"
+    ),
+    "failing_command": factor_from("if True:\n    !false\n    factor = 2"),
+    "top_level_task": factor_from(
+        "import asyncio\ntask = asyncio.create_task(asyncio.sleep(0, 2))\nfactor = await task"
+    ),
+    "settings_of_the_cells": notebook(
+        "import decimal\ndecimal.getcontext().prec = 2",
+        "double = lambda x: decimal.getcontext().prec * x",
+        SQUARE,
+    ),
+    "failing_loop_runs_once": notebook(
+        "w = []",
+        "for n in range(2):\n    w.append(n)\n    if n == 1: plt.plot(w)\n    factor = 0",
+        "double = lambda x: len(w) * x",
+        SQUARE,
+    ),
+    "failing_call_runs_once": notebook(
+        "w = [0]\ndef grow():\n    w.append(1)\n    return LATER",
+        "result = grow()",
+        "LATER = 1\ndouble = lambda x: len(w) * x",
+        SQUARE,
+    ),
+    "failing_argument_runs_once": notebook(
+        "w = [0]", "pair = w.append(1), LATER", "LATER = 1\ndouble = lambda x: len(w) * x", SQUARE
+    ),
+    "helper_of_a_value_comes_later": notebook(
+        "def get(): return TWO", "K = get()", "TWO = 2\ndouble = lambda x: K * x", SQUARE
+    ),
     "bare_fork": between("import os\nos.fork()"),
     "interpreter_state": notebook(
         "import sys, warnings, gc, numpy as np\nsys.setrecursionlimit(60)\nsys.stdout.close()\n"
@@ -136,6 +173,12 @@ KEEPS_MARKS = {
         }
     ).encode(),
 }
+SCRIPT_BY_NAME = f"""
+import asyncio, pathlib
+factor = asyncio.run(asyncio.sleep(0, 2)) * pathlib.Path(__file__).is_file()
+double = lambda x: factor * x
+{SQUARE}
+"""
 NOT_GRADED = {
     "empty": (b"", "unreadable", "is empty"),
     "no_cells": (notebook(), "unreadable", "is an empty notebook"),
@@ -161,11 +204,12 @@ def graded(tmp_path_factory):
     picture = {"output_type": "display_data", "data": {"image/png": "A" * 50_000_000}}
     files["large.ipynb"] = notebook(cell(DOUBLE, outputs=[picture]), SQUARE)
     files["script.py"] = f"\ufeff{DOUBLE}\n\n\n{SQUARE}\n".replace("\n", "\r\n").encode()
+    files["script_by_name.py"] = SCRIPT_BY_NAME.encode()
     course.grade(files)
     return course
 
 
-@pytest.mark.parametrize("name", [*KEEPS_MARKS, "large", "script"])
+@pytest.mark.parametrize("name", [*KEEPS_MARKS, "large", "script", "script_by_name"])
 def test_keeps_full_marks(graded, name):
     row = graded.scores()[name]
     assert (row["total"], row["status"]) == ("3", "graded"), graded.feedback(name).split("<main>")[
@@ -190,6 +234,9 @@ def test_the_run_asks_for_a_person(graded):
         ("colab", "Cell 1, line 1: ModuleNotFoundError"),
         ("pip_shell", "packages are not installed during grading"),
         ("syntax_error", "Cell 2, line 1: SyntaxError"),
+        ("captured_colab", "Cell 1, line 2: ModuleNotFoundError"),
+        ("failing_loop_runs_once", "Cell 2, line 1: NameError"),
+        ("default_comes_later", "Cell 1, line 1: This uses a name that is defined further down"),
     ],
 )
 def test_feedback_says_what_was_passed_over(graded, name, said):

@@ -176,7 +176,32 @@ def test_a_master_without_checks_is_graded_by_its_otter_tests(tmp_path):
 def test_a_hidden_case_continues_the_notebooks_random_numbers(tmp_path):
     draws = ">>> random.random(), float(np.random.rand())\n(0.6394267984578837, 0.3745401188473625)"
     data = bundle({"q1": ok_test("q1", [case(draws)])}, seed=42)
-    assert grade_with(tmp_path, data, {"a.ipynb": notebook("pass")})["a"].total == 1
+    imports = "import random, numpy as np"
+    assert grade_with(tmp_path, data, {"a.ipynb": notebook(imports)})["a"].total == 1
+
+
+def test_seeding_leaves_the_students_names_alone(tmp_path):
+    data = bundle({"q1": ok_test("q1", [case(">>> draw\n0.6394267984578837")])}, seed=42)
+    answer = notebook("from random import random", "draw = random()")
+    assert grade_with(tmp_path, data, {"a.ipynb": answer})["a"].total == 1
+
+
+def test_a_master_that_fails_its_own_tests_grades_nobody(tmp_path):
+    cells = question("double", 2, DOUBLE, cell("double(2) == 4"))
+    course = Course(tmp_path, cells=cells, checks=None)
+    write(course.folder, {"a.ipynb": notebook(DOUBLE)})
+    done = course.run("grade", "hw", "a.ipynb")
+    assert done.returncode == 2
+    assert "does not earn full marks" in done.stderr
+    assert "no saved output" in done.stderr
+    assert not (course.out / "scores.csv").exists()
+
+
+def test_a_master_is_tested_where_its_checks_stand(tmp_path):
+    cells = [*question("value", 1, "x = 1", cell("assert x == 1")), cell("x = 2")]
+    course = Course(tmp_path, cells=cells, checks=None)
+    answer = notebook(INIT, "x = 1", "grader.check('value')", "x = 2")
+    assert course.grade({"a.ipynb": answer})["a"]["total"] == "1"
 
 
 def test_tests_see_what_they_would_in_jupyter(tmp_path):

@@ -8,7 +8,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +20,11 @@ from autograder.errors import AutograderError
 
 _ALWAYS_NEEDED = ("ipython>=8.18", "ipywidgets", "numpy", "tqdm")
 _DESCRIBE = "import json, sys; print(json.dumps([sys.version_info[:3], sys.path]))"
-_IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +import +([\w, ]*)|import +([\w.]+))", re.M)
+_MODULE_FILE = re.compile(
+    r"^(?!test|conftest|setup)([A-Za-z]\w*)(?:/(?!test|conftest|setup)([A-Za-z]\w*))?"
+    r"(?:/__init__)?(?:\.[\w-]+\.so|\.py),",
+    re.M,
+)
 
 
 @dataclass(frozen=True)
@@ -63,30 +66,18 @@ class Environment:
 
         return [str(r) for r in _requirements([*packages, _ALWAYS_NEEDED[0]]) if not satisfied(r)]
 
-    def worth_preloading(self, packages: Sequence[str], notebooks: Sequence[str]) -> list[str]:
-        """Return the modules of declared packages that many of these notebooks import.
+    def top_level_names(self) -> set[str]:
+        """Return the names of the packages, and of the modules that they install."""
+        folders = {Path(folder).parent for _, folder in self.installed.values()}
+        entries = (entry for folder in folders for entry in os.listdir(folder))
+        return {*self.installed, *(entry.partition(".")[0] for entry in entries)}
 
-        Only public modules of declared packages qualify: the warm parent is not confined.
-        """
-        roots = {"numpy"}
-        for name in self.names(packages):
-            _, folder = self.installed.get(name, ("", ""))
-            if (record := Path(folder, "RECORD")).exists():
-                roots.update(re.findall(r"^(\w+)/__init__\.py", record.read_text("utf-8"), re.M))
-        votes = Counter(module for code in notebooks for module in set(_imports(code)))
-        return sorted(
-            module
-            for module, count in votes.items()
-            if count * 20 >= len(notebooks)
-            and module.partition(".")[0] in roots
-            and re.fullmatch(r"\w+(\.(?!test|conftest|setup)[a-z]\w*)?", module)
-        )
-
-
-def _imports(code: str) -> Iterable[str]:
-    for package, names, module in _IMPORT.findall(code):
-        yield package or module
-        yield from (f"{package}.{name.split()[0]}" for name in names.split(",") if name.strip())
+    def modules_of(self, package: str) -> set[str]:
+        """Return a package's top-level modules, and the public ones just below those."""
+        _, folder = self.installed.get(canonicalize_name(package), ("", ""))
+        record = Path(folder, "RECORD")
+        listing = record.read_text("utf-8") if folder and record.exists() else ""
+        return {".".join(filter(None, parts)) for parts in _MODULE_FILE.findall(listing)}
 
 
 def _requirements(packages: Iterable[str]) -> list[Requirement]:

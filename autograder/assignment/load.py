@@ -14,6 +14,7 @@ from autograder.assignment.settings import locate, read_settings
 from autograder.assignment.sources import SETTINGS_FILE, read_sources, read_support_files
 from autograder.assignment.variants import read_variants
 from autograder.errors import AuthorError, AutograderError
+from autograder.notebook import read_notebook
 from autograder.text import points, suggest
 
 SOLUTIONS = Path("solutions")
@@ -56,7 +57,7 @@ def load_assignment(name: str | os.PathLike[str]) -> Assignment:
         else:
             bundle = otter_bundle.assign_bundle(master.path)
             assignment = _from_bundle(bundle, path, settings_file, master)
-    _check_questions(assignment, settings_file)
+    _check_questions(assignment)
     return assignment
 
 
@@ -98,24 +99,25 @@ def _from_bundle(
         Outline(name or f"otter-{ids}", tuple(questions), settings, rules),
         path,
         {f"tests/{name}": source.encode() for name, source in bundle.tests.items()},
-        bundle.files,
+        dict(bundle.files),
         name,
         otter_tests=tests,
     )
     if master is None:
         return assignment
+    solution = read_notebook(master.path.name, bundle.solution).code
     tested = {question.id for question in questions}
     written = [q for q in master.questions() if q.manual and q.points and q.id not in tested]
     return replace(
         assignment,
         outline=Outline(master.path.stem, (*questions, *written), settings, rules),
-        reference=master.reference(),
+        reference=tuple((cell.number, cell.source) for cell in solution if not cell.is_skipped),
         handout_code=master.handout_code(),
         handout_text=master.handout_text(),
     )
 
 
-def _check_questions(assignment: Assignment, settings_file: Path) -> None:
+def _check_questions(assignment: Assignment) -> None:
     questions = {question.id: question for question in assignment.questions}
     if not questions:
         raise AuthorError(assignment.path, "The master has no `# BEGIN QUESTION` cell.")
@@ -123,7 +125,7 @@ def _check_questions(assignment: Assignment, settings_file: Path) -> None:
         where = questions[id].where or assignment.path
         raise AuthorError(where, f"A question cannot be named `{id}`, a column of scores.csv.")
     for id, settings in assignment.settings.questions.items():
-        where = locate(settings_file, id)
+        where = locate(assignment.settings_file, id)
         if id not in questions:
             raise AuthorError(where, f"There is no question `{id}`.{suggest(id, questions)}")
         earned = sum(item.points for item in settings.rubric if item.points > 0)

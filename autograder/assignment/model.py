@@ -5,6 +5,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from autograder.assignment.settings import Settings
+from autograder.assignment.sources import SETTINGS_FILE
+from autograder.folders import Content
 
 
 class Question(Struct, frozen=True):
@@ -30,6 +32,8 @@ class Variant(Struct, frozen=True):
     cell: str
     """Code that, run after the master, puts this in the reference's place."""
     where: str
+    source: str
+    """Of the file that declares it."""
 
 
 class OtterCase(Struct, frozen=True):
@@ -71,9 +75,9 @@ class Outline(Struct, frozen=True):
 class Assignment(Struct, frozen=True):
     outline: Outline
     path: Path
-    sources: dict[str, bytes]
+    sources: dict[str, Content]
     """Every file that can change a verdict, by its path from the assignment's parent."""
-    support_files: dict[str, bytes]
+    support_files: dict[str, Content]
     """What is put beside each submission."""
     notebook_name: str
     """The name that Otter records in the handout, if any."""
@@ -91,6 +95,10 @@ class Assignment(Struct, frozen=True):
     @property
     def questions(self) -> tuple[Question, ...]:
         return self.outline.questions
+
+    @property
+    def settings_file(self) -> Path:
+        return self.path.with_suffix(".toml") if self.path.is_file() else self.path / SETTINGS_FILE
 
     @property
     def master(self) -> Path:

@@ -5,7 +5,7 @@ import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
@@ -15,6 +15,7 @@ import msgspec
 from autograder.assignment.model import OtterRules
 from autograder.assignment.sources import parse_yaml, read_support_files
 from autograder.errors import AuthorError
+from autograder.folders import Content
 
 T = TypeVar("T")
 _CONFIG = msgspec.json.Decoder(dict[str, Any])
@@ -31,8 +32,10 @@ _TOOLING = re.compile(
 class Bundle:
     config: dict[str, Any]
     tests: dict[str, str]
-    files: dict[str, bytes]
+    files: Mapping[str, Content]
     requirements: list[str]
+    solution: bytes = b""
+    """The notebook with its answers, and with its checks where the handout has them."""
 
 
 def unzip_bundle(path: Path) -> Bundle:
@@ -90,13 +93,14 @@ def assign_bundle(master: Path) -> Bundle:
         tests = {path.name: path.read_text() for path in Path(folder, "tests").iterdir()}
         requirements = _read(Path(folder, "autograder", "requirements.txt")) or b""
         environment = _read(Path(folder, "autograder", "environment.yml"))
+        solution = Path(folder, "autograder", master.name).read_bytes()
     config = otter.get_otter_config() if otter.generate else {"assignment_name": otter.name}
     config |= {"lang": otter.lang, "plugins": otter.plugins or config.get("plugins")}
     if otter.seed.variable:
         config |= {"seed": otter.seed.autograder_value, "seed_variable": otter.seed.variable}
     files = read_support_files(master, [*otter.files, *otter.autograder_files])
     conda = _conda(environment, master)
-    return Bundle(config, tests, files, requirements.decode().splitlines() + conda)
+    return Bundle(config, tests, files, requirements.decode().splitlines() + conda, solution)
 
 
 def _read(path: Path) -> bytes | None:

@@ -8,18 +8,18 @@ from typing import Any
 import yaml
 
 from autograder.errors import AuthorError
-from autograder.folders import GRADEBOOK_FILE
+from autograder.folders import GRADEBOOK_FILE, Content
 
 SETTINGS_FILE = "assignment.toml"
 
 
-def read_sources(folder: Path) -> dict[str, bytes]:
+def read_sources(folder: Path) -> dict[str, Content]:
     """Return the assignment's files, and the modules beside it that they import."""
-    found: dict[str, bytes] = {}
+    found: dict[str, Content] = {}
     pending, seen = [folder], {folder}
     while pending:
         for path in _files(pending.pop()):
-            found[path.relative_to(folder.parent).as_posix()] = path.read_bytes()
+            found[path.relative_to(folder.parent).as_posix()] = path
             if path.suffix != ".py":
                 continue
             for name in _imports(path):
@@ -46,16 +46,16 @@ def _imports(path: Path) -> Iterator[str]:
             yield node.module.partition(".")[0]
 
 
-def read_support_files(master: Path, names: Iterable[str]) -> dict[str, bytes]:
+def read_support_files(master: Path, names: Iterable[str]) -> dict[str, Content]:
     """Lay files out as Otter does: a file keeps its path, and a folder only its own name."""
-    files: dict[str, bytes] = {}
+    files: dict[str, Content] = {}
     for name in names:
         path = master.parent / name
         if path.is_dir():
             found = filter(Path.is_file, sorted(path.rglob("*")))
-            files |= {f.relative_to(path.parent).as_posix(): f.read_bytes() for f in found}
+            files |= {f.relative_to(path.parent).as_posix(): f for f in found}
         elif path.is_file() and ".." not in Path(name).parts and not Path(name).is_absolute():
-            files[Path(name).as_posix()] = path.read_bytes()
+            files[Path(name).as_posix()] = path
         else:
             raise AuthorError(master, f"`{name}`, under `files`, is not in the master's folder.")
     return files

@@ -41,4 +41,5 @@ def _read(path: Path, owners: dict[str, str]) -> Iterator[Variant]:
             "from autograder.answers import substitute\n"
             f"substitute(globals(), {source!r}, {node.name!r}, {replaces!r})"
         )
-        yield Variant(node.name, owners[replaces], hint if kind == "mistake" else None, cell, where)
+        shown = hint if kind == "mistake" else None
+        yield Variant(node.name, owners[replaces], shown, cell, where, source)

@@ -1,6 +1,5 @@
 """`autograder verify`: evidence that an assignment's checks reward exactly the right answers."""
 
-import fnmatch
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -38,9 +37,7 @@ class Finding:
 
 def verify(assignment: Assignment, *, seeds: int = 3, sandbox: bool = True) -> Iterator[Finding]:
     handout = make_handout(assignment)
-    sources = assignment.sources
-    declared = [sources[name].decode() for name in fnmatch.filter(sources, "*/answers*.py")]
-    setup = prepare(assignment, sandbox=sandbox, notebooks=declared)
+    setup = prepare(assignment, sandbox=sandbox)
     with LocalPool(setup, core_count()) as pool:
         verifier = _Verifier(assignment, pool)
         [(_, (scored, cost))] = verifier.run([(None, trials.try_reference)])
@@ -66,10 +63,10 @@ class _Verifier:
             yield key, outcome
 
     def _loses(self, result: QuestionResult) -> bool:
-        return result.score is None or result.score < self._worth[result.id] - 1e-9
+        return result.falls_short_of(self._worth[result.id])
 
     def reference(self, scored: list[QuestionResult]) -> Finding:
-        problems = [f"{q.id}: {_explain(q)}" for q in scored if self._loses(q)]
+        problems = [f"{q.id}: {q.explain_loss()}" for q in scored if self._loses(q)]
         return Finding(
             f"The reference earns all {points(sum(self._worth.values()))} points.", problems
         )
@@ -78,7 +75,7 @@ class _Verifier:
         job = partial(grade_files, self._assignment.master.name, files)
         [(_, (result, _, _))] = self.run([(None, job)])
         problems = [
-            f"{q.id}: " + (_explain(q) if q.score is None else f"earns {points(q.score)}.")
+            f"{q.id}: " + (q.explain_loss() if q.score is None else f"earns {points(q.score)}.")
             for q in result.questions
             if q.id in self._worth and q.score != 0
         ]
@@ -108,12 +105,12 @@ class _Verifier:
 
     def visible_tests(self) -> Finding:
         master = read_master(self._assignment.master)
-        answers = [("The reference", "", master.visible_tests())] + [
-            (f"{v.where}: {v.name}", v.cell, master.visible_tests(v.question))
-            for v in self._assignment.variants
-            if v.hint is None
-        ]
-        jobs = ((who, partial(trials.try_visible_tests, cell, t)) for who, cell, t in answers)
+        jobs = [("The reference", partial(trials.try_visible_tests, None, master.visible_tests()))]
+        for variant in self._assignment.variants:
+            if variant.hint is None:
+                tests = master.visible_tests(variant.question)
+                job = partial(trials.try_visible_tests, variant, tests)
+                jobs.append((f"{variant.where}: {variant.name}", job))
         problems = [
             f"{who} fails the test in cell {note.cell}. {note.text}"
             for who, notes in self.run(jobs)
@@ -171,13 +168,8 @@ class _Verifier:
                 if self._loses(result):
                     yield f"costs points in `{result.id}`, which should not depend on it."
             elif result.score is None or (variant.hint is None and self._loses(result)):
-                yield f"is not given its marks. {_explain(result)}"
+                yield f"is not given its marks. {result.explain_loss()}"
             elif variant.hint and not self._loses(result):
                 yield "keeps full marks."
             elif variant.hint and result.mistake != variant.name:
                 yield f"gets the hint of {result.mistake}." if result.mistake else "gets no hint."
-
-
-def _explain(result: QuestionResult) -> str:
-    failed = next(check for check in result.checks if not check.passed)
-    return f"“{failed.title}”: {failed.outcome}. {failed.message} {failed.detail}".strip()

@@ -43,12 +43,28 @@ class Started:
 
 @dataclass
 class PassedOver:
-    """A statement failed or was not run, and the notebook goes on without it."""
+    """A statement failed, and the notebook goes on without it."""
 
     cell: int
     line: int
     kind: str
     text: str
+    causes: list[tuple[str, str, str]]
+
+
+@dataclass
+class RanLate:
+    """A statement that came before its inputs has run, after the last cell."""
+
+    cell: int
+    line: int
+
+
+@dataclass
+class Refused:
+    """The request that is about to be answered met these refusals."""
+
+    causes: list[tuple[str, str, str]]
 
 
 @dataclass
@@ -67,7 +83,9 @@ class Checkpoint:
     name: str
 
 
-Message = Request | Returned | Raised | Started | PassedOver | Callback | Checkpoint
+Message = (
+    Request | Returned | Raised | Started | PassedOver | RanLate | Refused | Callback | Checkpoint
+)
 _KINDS: dict[str, type[Message]] = {kind.__name__: kind for kind in Message.__args__}
 
 

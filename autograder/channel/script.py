@@ -1,9 +1,13 @@
-"""What the grader asks a student's process to run, and two ways in which that can go wrong."""
+"""What the grader asks a student's process to run, and ways in which that can go wrong."""
 
 from dataclasses import dataclass, field
 
 OUT_OF_MEMORY_STATUS = 77
 """The exit status of a student's process that met a MemoryError."""
+OUT_OF_TIME = "OutOfTime"
+"""The kind of exception with which the grader interrupts student code."""
+ANY_UNBOUND_NAME = "*"
+"""Stands for whatever a failed `from x import *`, or the like, might have defined."""
 
 
 class NothingInstalled(OSError):
@@ -18,6 +22,8 @@ class Script:
     cells: list[tuple[int, str]]
     """Each cell's number in the notebook, and its source."""
     seed: int = 0
+    file: str = ""
+    """The file's name, if this is a `.py` script and not a notebook."""
     forgiving: bool = True
     """Go on after any error. Otherwise only after those that another machine would not raise."""
     functions: list[str] = field(default_factory=list)

@@ -19,6 +19,8 @@ from typing import Any
 from autograder.channel import tables
 
 MAX_DEPTH = 64
+BY_NAME = -1
+"""The id of a handle that stands for a function of the notebook's, and holds its name."""
 _DEEPEST_VALUE = 8
 """The levels that one value, such as a table, takes up in a tree."""
 _MAX_COLLISIONS = 300
@@ -184,8 +186,7 @@ class Decoder:
             case "scalar", value if getattr(type(value), "ndim", None) and value.ndim == 0:
                 return value[()]
             case "record", str(text), *values if len(fields := text.split(None, 256)) <= 256:
-                # namedtuple builds code from the fields, after replacing any that is not a name.
-                return namedtuple("Record", fields, rename=True)._make(values)  # type: ignore[attr-defined]
+                return record(fields, values)
             case "bytes", int(size):
                 return bytes(self._take(size))
             case "plain", int() | float() | str() as value:
@@ -210,6 +211,11 @@ class Decoder:
             raise ValueError("missing bytes")
         taken, self._blob = self._blob[:size], self._blob[size:]
         return taken
+
+
+def record(fields: Sequence[str], values: Sequence[Any]) -> Any:
+    # namedtuple builds code from the fields, after replacing any that is not a name.
+    return namedtuple("Record", fields, rename=True)._make(values)  # type: ignore[attr-defined]
 
 
 def _hashable(keys: list[Any]) -> list[Any]:

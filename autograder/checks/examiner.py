@@ -1,83 +1,85 @@
 """Runs the hidden pytest checks on one notebook, and scores its questions."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
 
-from autograder.assignment.model import Question, Variant
-from autograder.checks.bench import VARIANT_CELL, Bench
+from autograder.assignment.model import Assignment, Question, Variant
+from autograder.assignment.settings import locate
+from autograder.checks.bench import open_bench, require_clean_start
+from autograder.checks.examination import CaseId, Examination, run_checks
+from autograder.checks.isolation import Isolation
 from autograder.checks.likeness import distance, leeway
+from autograder.checks.memo import Memo
+from autograder.checks.programs import VARIANT_CELL, program_of, reference_program, variant_program
 from autograder.checks.suite import Check, Suite
-from autograder.checks.tracebacks import last_line_in
 from autograder.checks.transcript import Transcript
-from autograder.checks.verdicts import Verdict, judge
+from autograder.checks.verdicts import Verdict
 from autograder.errors import AuthorError
 from autograder.results import CheckResult, Outcome, QuestionResult
-from autograder.session.session import Session
+from autograder.session.launcher import Launcher
+from autograder.session.session import Program, Session
 
-CaseId = tuple[int, int]
-"""A check's position in the suite, and a case's position in the check."""
-
-
-@dataclass
-class Examination:
-    transcripts: dict[CaseId, Transcript] = field(default_factory=dict)
-    failures: dict[CaseId, Verdict] = field(default_factory=dict)
-
-
+_IMPORT_SECONDS = 300
 Signature = dict[CaseId, tuple[Transcript, float]]
 """What a declared mistake gives back in each case that it fails, and the leeway around that."""
 
 
 class Examiner:
-    def __init__(self, suite: Suite, bench: Bench) -> None:
-        self.bench = bench
-        self._suite = suite
-        self._positions = {id(check): position for position, check in enumerate(suite.checks)}
-        self._folder: Path = bench.assignment.path.parent
-        bench.start_reference()
-        self.reseed(bench.seed)
+    def __init__(self, assignment: Assignment, launcher: Launcher, isolation: Isolation) -> None:
+        self._assignment, self._launcher, self._isolation = assignment, launcher, isolation
+        self._suite = isolation.suite
+        self._have_hints = {v.question for v in assignment.variants if v.hint is not None}
+        self.reseed(assignment.settings.seed)
 
     def reseed(self, seed: int) -> None:
         """Draw the problems from a seed, and require the reference to pass on them."""
-        self.bench.seed = seed
-        self.bench.memo.filling = True
+        found, memo = self._isolation.run_and_warm_up(partial(self._try_reference, seed))
+        for (check, position), verdict in found.failures.items():
+            failed = self._suite.checks[check]
+            why = " ".join([*found.report.machine_faults, verdict.summary])
+            problem = f"The reference fails {failed.cases[position].name} on seed {seed}. {why}"
+            raise AuthorError(verdict.where or failed.where, problem)
+        self.seed, self.expected, self._memo = seed, found, memo
         self._signatures: dict[str, Signature] = {}
-        self.expected = Examination()
-        self.bench.examine(self.bench.reference.session)
-        for check, position, error in self._suite.run(self.bench, self._suite.checks):
-            if error:
-                raise self._failing_reference(check, position, error)
-            case = self._positions[id(check)], position
-            self.expected.transcripts[case] = self.bench.student.transcript
-        self.bench.memo.filling = False
 
-    def _failing_reference(self, check: Check, position: int, error: BaseException) -> AuthorError:
-        frame = last_line_in(self._folder, error)
-        cause = getattr(error, "report", "") or f"{type(error).__name__}: {error}"
-        return AuthorError(
-            f"{frame.filename}:{frame.lineno}" if frame else check.where,
-            f"The reference fails {check.cases[position].name} on seed {self.bench.seed}. {cause}",
-        )
+    def _try_reference(self, seed: int, suite: Suite) -> tuple[Examination, Memo]:
+        """One instance of the master plays the student, and another the reference."""
+        memo, program = Memo(filling=True), reference_program(self._assignment)
+        with open_bench(self._assignment, self._launcher, program, seed, memo) as bench:
+            require_clean_start(self._assignment, bench.student.session)
+            found = run_checks(suite, bench, Examination(), stop_early=True)
+        self._require_forbidden_names_to_exist()
+        memo.finish()
+        return found, memo
+
+    def _require_forbidden_names_to_exist(self) -> None:
+        """Only an import can tell whether `numpy.linalg.slove` is a real name."""
+        assignment, settings = self._assignment, self._assignment.settings
+        forbidden = (settings.for_question(q.id).forbid or () for q in assignment.questions)
+        with Session(self._launcher, settings.limits, program_of(assignment, [])) as session:
+            for name in sorted({name for names in forbidden for name in names if "." in name}):
+                reply = session.request("is_misspelt", name, seconds=_IMPORT_SECONDS)
+                if getattr(reply, "value", False):
+                    where = locate(assignment.settings_file, "forbid")
+                    raise AuthorError(where, f"`{name}`, under `forbid`, does not exist.")
 
     def examine(
-        self, session: Session, only: Collection[str] | None = None, *, stop_early: bool = False
+        self, program: Program, only: Collection[str] | None = None, *, stop_early: bool = False
     ) -> Examination:
-        bench, found = self.bench, Examination()
-        bench.examine(session)
-        checks = [c for c in self._suite.checks if only is None or c.question in only]
-        for check, position, error in self._suite.run(bench, checks):
-            case = self._positions[id(check)], position
-            got = found.transcripts[case] = bench.student.transcript
-            if error is None:
-                continue
-            verdict = judge(error, self._folder, got, self.expected.transcripts.get(case))
-            if error is bench.reference.last_error:
-                verdict = Verdict(Outcome.GRADER_FAULT, detail=f"The reference: {verdict.detail}")
-            found.failures[case] = verdict
-            if stop_early:
-                break
-        return found
+        """With `stop_early`, it ends at the first failure, and keeps every case's transcript."""
+
+        def examine(suite: Suite) -> Examination:
+            with open_bench(self._assignment, self._launcher, program, self.seed, self._memo) as on:
+                found = run_checks(suite, on, self.expected, only, stop_early=stop_early)
+            found.report.machine_faults |= on.reference.session.report.machine_faults
+            if not stop_early:  # Only a hint has any further use for one.
+                hinted = (
+                    c for c in found.failures if suite.checks[c[0]].question in self._have_hints
+                )
+                found.transcripts = {case: found.transcripts[case] for case in hinted}
+            return found
+
+        return self._isolation.run(examine)
 
     def score(self, found: Examination, question: Question) -> QuestionResult:
         failures = {
@@ -100,6 +102,7 @@ class Examiner:
         first = min(failures.values(), key=lambda verdict: verdict.stage)
         unanswered = void or first.outcome is Outcome.NOT_ANSWERED
         mistake = None if unanswered else self._recognise(found, question, failures.keys())
+        refusals = {cause for case in failures for cause in found.refusals.get(case, ())}
         return QuestionResult(
             question.id,
             earned,
@@ -107,6 +110,7 @@ class Examiner:
             first.message,
             mistake.name if mistake else "",
             (mistake.hint or "") if mistake else "",
+            refusals=() if void else tuple(sorted(refusals)),
         )
 
     def _recognise(
@@ -114,7 +118,7 @@ class Examiner:
     ) -> Variant | None:
         """Name the declared mistake that gives this answer's outputs on most failing cases."""
         best, best_rank = None, (0.5, 0.0)
-        for variant in self.bench.assignment.variants:
+        for variant in self._assignment.variants:
             if variant.question != question.id or variant.hint is None:
                 continue
             signature, gaps = self._signature(variant), []
@@ -129,10 +133,9 @@ class Examiner:
 
     def _signature(self, variant: Variant) -> Signature:
         if variant.where not in self._signatures:
-            with self.bench.open_variant(variant.cell) as session:
-                found = self.examine(session, [variant.question])
-                # `verify` reports a broken one. Here it must only not cost a student their grade.
-                broken = any(note.cell == VARIANT_CELL for note in session.notes)
+            found = self.examine(variant_program(self._assignment, variant), [variant.question])
+            # `verify` reports a broken one. Here it must only not cost a student their grade.
+            broken = any(note.cell == VARIANT_CELL for note in found.report.notes)
             got, expected = found.transcripts, self.expected.transcripts
             self._signatures[variant.where] = {
                 case: (got[case], leeway(got[case], expected[case]))

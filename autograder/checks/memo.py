@@ -1,7 +1,8 @@
-"""The reference's answers, computed once for the whole class."""
+"""The reference's answers from its trial run, kept for the whole class where that is sound."""
 
 import copy
 import hashlib
+from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from autograder.channel.values import Encoder
@@ -15,31 +16,47 @@ def _refuse(value: object) -> NoReturn:
     raise _NotData
 
 
+def key_of(*request: Any) -> bytes | None:
+    """Digest a request as the reference would get it. One with an object or a callback has none,
+    since it may have effects that its result does not show."""
+    encoder = Encoder(_refuse)
+    try:
+        digest = hashlib.sha256(repr(encoder.encode(request)).encode())
+    except _NotData:
+        return None
+    for blob in encoder.blobs:
+        digest.update(blob)
+    return digest.digest()
+
+
+@dataclass
 class Memo:
-    """It fills only while the reference itself is examined, so no student can make it grow."""
+    """It fills only in the trial run, so no student can change it or make it grow."""
 
-    def __init__(self) -> None:
-        self._values: dict[bytes, Any] = {}
-        self.filling = True
-
-    def key(self, *call: Any) -> bytes | None:
-        """Digest a call as the reference would get it. One with an object or a callback has none,
-        since it may have effects that its result does not show."""
-        encoder = Encoder(_refuse)
-        try:
-            digest = hashlib.sha256(repr(encoder.encode(call)).encode())
-        except _NotData:
-            return None
-        for blob in encoder.blobs:
-            digest.update(blob)
-        return digest.digest()
+    filling: bool = False
+    functions: set[str] = field(default_factory=set)
+    """The names that the reference binds to functions."""
+    _values: dict[bytes, Any] = field(default_factory=dict)
+    _from_state: set[bytes] = field(default_factory=set)
+    _state_changed: bool = False
 
     def knows(self, key: bytes) -> bool:
-        return key in self._values
+        return not self.filling and key in self._values
 
     def recall(self, key: bytes) -> Any:
         return copy.deepcopy(self._values[key])
 
-    def keep(self, key: bytes, value: Any) -> None:
-        if self.filling and self.key(value):
+    def keep(self, key: bytes, value: Any, *, from_state: bool) -> None:
+        """`from_state` says that the value may depend on the notebook's variables."""
+        if self.filling and key_of(value):
             self._values[key] = copy.deepcopy(value)
+            self._from_state.update([key] if from_state else [])
+
+    def note_change(self) -> None:
+        self._state_changed = True
+
+    def finish(self) -> None:
+        """If any call changed the reference, what is read from it depends on the calls before."""
+        self.filling = False
+        for key in self._from_state if self._state_changed else ():
+            del self._values[key]

@@ -15,11 +15,12 @@ import msgspec
 from msgspec.structs import replace
 
 from autograder.assignment.model import Assignment, OtterCase, OtterTest
+from autograder.causes import Cause, Kind, of_error
 from autograder.channel.messages import Raised
 from autograder.notebook import Notebook
 from autograder.results import CheckResult, Note, Outcome, QuestionResult
 from autograder.session.faults import Fault
-from autograder.session.process import Exit
+from autograder.session.refusals import RefusalsByName
 from autograder.session.session import Restart, Session
 from autograder.text import clip
 
@@ -51,6 +52,8 @@ class OtterRun:
 
     def _reset(self) -> None:
         self._results: dict[str, list[CheckResult]] = {}
+        self._refusals: dict[str, set[Cause]] = {}
+        """By question, those that its failures depend on."""
         self._runs: Counter[str] = Counter()
         self._in_fork = self._lost_threads = False
 
@@ -75,7 +78,8 @@ class OtterRun:
             checks = self._results[question.id]
             void = question.all_or_nothing and not all(check.passed for check in checks)
             score = 0 if void else sum(check.points for check in checks if check.passed)
-            scored.append(QuestionResult(question.id, score, tuple(checks)))
+            refusals = tuple(sorted(self._refusals.get(question.id, ())))
+            scored.append(QuestionResult(question.id, score, tuple(checks), refusals=refusals))
         return scored
 
     def notes(self) -> list[Note]:
@@ -102,6 +106,7 @@ class OtterRun:
     def _check(self, test: OtterTest) -> list[CheckResult]:
         self._runs[test.file] += 1
         results = self._results[test.question] = []
+        self._refusals[test.question] = set()
         for position in range(len(test.cases)):
             results.append(self._attempt(test, position, fork=position >= _first_hidden(test)))
         return results
@@ -124,15 +129,24 @@ class OtterRun:
         try:
             if fork and not self._in_fork:
                 self._fork()
+            self._session.take_refusals()  # Any so far were an earlier case's.
             if case.doctest is None:
                 source = test.source if fork else test.public_source
                 reply = self._request(test, "test_function", source, position)
                 problem = f"{reply.kinds[:1]}: {reply.text}" if isinstance(reply, Raised) else ""
+                if isinstance(reply, Raised):
+                    self._note_error("".join(reply.kinds[:1]), reply.text)
             else:
                 problem = self._run_doctest(test, case.doctest)
+            if problem:
+                self._note_refusals(test, case)
         except Fault as fault:
+            self._refusals[test.question] |= self._session.take_refusals()
+            self._session.report.errors.add(Cause(Kind.ERROR, f"a test: {fault.outcome}"))
             if fault.outcome is Outcome.TIMED_OUT and self._in_fork and self._lost_threads:
-                self._session.flags.add("A test hung, perhaps for want of the notebook's threads.")
+                self._session.report.flags.add(
+                    "A test hung, perhaps for want of the notebook's threads."
+                )
             self._faults[key] = _result(case, fault.outcome, f"This {fault.message}")
             if not self._session.alive:
                 raise Restart from None
@@ -144,6 +158,19 @@ class OtterRun:
             return _result(case, Outcome.FAILED, message, clip(problem, 2000))
         return _result(case, Outcome.PASSED, "" if case.hidden else case.success_message)
 
+    def _note_refusals(self, test: OtterTest, case: OtterCase) -> None:
+        met = self._session.take_refusals()
+        by_name = RefusalsByName(self._request(test, "refusals_by_name"))
+        refusals = met | by_name.of(re.findall(r"(?<![\w.])\w+", case.doctest or test.source))
+        self._refusals[test.question] |= refusals
+        self._session.report.errors |= refusals
+
+    def _note_error(self, kind: str, text: str) -> None:
+        """A blank answer raises these too, and many of a class may leave one question blank."""
+        is_blank = kind == "NameError" or "None" in text
+        if not (is_blank or self._session.has_refusals) and (cause := of_error(kind, text)):
+            self._session.report.errors.add(cause)
+
     def _request(self, test: OtterTest, *request: Any) -> Any:
         seconds = self._assignment.settings.for_question(test.question).call_seconds or 0
         reply = self._session.request(*request, seconds=seconds, account=test.question)
@@ -151,7 +178,7 @@ class OtterRun:
             return reply
         if type(reply.value) is int:  # The fork died, and this is its parent saying how.
             self._in_fork = False
-            raise self._session.explain(Exit(max(-64, min(reply.value, 255))))
+            raise self._session.explain_fork(max(-64, min(reply.value, 255)))
         return reply.value
 
     def _run_doctest(self, test: OtterTest, text: str) -> str:
@@ -165,6 +192,8 @@ class OtterRun:
             return "The examples did not run."
         for example, (printed, raised) in zip(examples, outputs, strict=True):
             if not _as_expected(example, printed, raised):
+                if raised:
+                    self._note_error(*raised.strip().partition(": ")[::2])
                 return f"{example.source}Expected:\n{example.want}Got:\n{printed}{raised or ''}"
         return ""
 

@@ -68,13 +68,17 @@ def pytest_fixture_setup(
     fixturedef: "pytest.FixtureDef[Any]", request: Any
 ) -> "abc.Generator[None, object, object]":
     """Have pytest tidy up a fixture that met a stub or a limit, as it does after an exception."""
+    bench = request.config.stash.get(BENCH, None)
     try:
         return (yield)
     except BaseException as error:
-        if BENCH in request.config.stash and fixturedef.cached_result is None:
+        if bench and fixturedef.cached_result is None:
             failure = error, error.__traceback__
             fixturedef.cached_result = None, fixturedef.cache_key(request), failure
         raise
+    finally:
+        if bench and fixturedef.scope != "function":
+            bench.note_shared_fixture(fixturedef.argname)
 
 
 def _open_bench(config: pytest.Config, folder: Path) -> "Bench":

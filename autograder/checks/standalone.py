@@ -6,11 +6,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.assignment.environment import choose_environment
+from autograder.assignment.forbidden import with_forbidden_modules
 from autograder.assignment.load import load_assignment
-from autograder.checks.bench import Bench
+from autograder.checks.bench import Bench, open_bench, require_clean_start
+from autograder.checks.memo import Memo
+from autograder.checks.programs import notebook_program, reference_program
 from autograder.errors import AutograderError
 from autograder.notebook import Unreadable, read_notebook
 from autograder.session.launcher import Containment, Launcher
+from autograder.session.preload import Preload
+from autograder.session.session import Session
+from autograder.session.support import staged
 
 
 @contextlib.contextmanager
@@ -22,19 +28,21 @@ def standalone_bench(
         notebook = submission and read_notebook(submission.name, submission.read_bytes())
     except (Unreadable, OSError) as error:
         raise AutograderError(f"{submission} {error}") from None
-    python = choose_environment(assignment.settings.packages, None).python
+    environment = choose_environment(assignment.settings.packages, None)
+    assignment = with_forbidden_modules(assignment, environment)
+    settings = assignment.settings
     # The reference is the author's own code, so it runs wherever the author works.
     sandbox = not no_sandbox and (submission is not None or sys.platform == "linux")
-    containment = Containment(python, sandbox, (str(assignment.path),))
-    with contextlib.ExitStack() as stack:
-        launcher = Launcher(containment, assignment.settings.limits, [])
-        stack.callback(launcher.close)
-        bench = Bench(assignment, launcher)
-        stack.callback(bench.close)
-        bench.seed = bench.seed if seed is None else seed
-        bench.start_reference()
-        session = (
-            bench.open_notebook(notebook, {}) if notebook else bench.open(assignment.reference)
-        )
-        bench.examine(stack.enter_context(session))
-        yield bench
+    containment = Containment(environment.python, sandbox, (str(assignment.path),))
+    with (
+        staged(assignment.support_files) as support,
+        contextlib.closing(Launcher(containment, settings.limits, Preload(), support)) as launcher,
+    ):
+        program = reference_program(assignment)
+        with Session(launcher, settings.limits, program) as reference:
+            require_clean_start(assignment, reference)
+        if submission and notebook:
+            program = notebook_program(assignment, submission.name, notebook, {})
+        seed = settings.seed if seed is None else seed
+        with open_bench(assignment, launcher, program, seed, Memo()) as bench:
+            yield bench

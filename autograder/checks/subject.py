@@ -7,8 +7,7 @@ from weakref import WeakValueDictionary
 
 from autograder.assignment.settings import QuestionSettings
 from autograder.channel.messages import Raised, Returned
-from autograder.channel.values import Handle
-from autograder.checks.memo import Memo
+from autograder.channel.values import BY_NAME, Handle
 from autograder.checks.student_errors import student_error
 from autograder.checks.transcript import Transcript, outline
 from autograder.results import Outcome
@@ -17,8 +16,7 @@ from autograder.session.remote import Remote, kind_of_remote, rename
 from autograder.session.session import Session
 from autograder.text import suggest
 
-_WATCHED_SLOWDOWN = 2
-"""Watching for calls to a forbidden module, once it is loaded, about doubles a call's time."""
+_WATCH_SET_UP_SECONDS = 60
 _SMALL_REPLY_BYTES = 1 << 16
 _REBINDING = re.compile(r"\bglobal +((?:[\w, ]|\\\n)+)|\bglobals\(\)[\[.]")
 """Finds the names that a function may bind anew. An empty match stands for any name."""
@@ -26,12 +24,12 @@ __tracebackhide__ = True
 
 
 class Subject:
-    def __init__(self, session: Session, memo: Memo | None = None) -> None:
-        """`memo` is given for the reference alone."""
+    def __init__(self, session: Session) -> None:
         self.session = session
         self.last_error: BaseException | None = None
-        self._memo = memo
-        self._text = "\n".join(source for _, source in session.script.cells)
+        self._watched: tuple[int, tuple[str, ...]] = (0, ())
+        """The process that was last told what is forbidden, and what that was."""
+        self._text = "\n".join(source for _, source in session.program.script.cells)
         self._remotes: WeakValueDictionary[tuple[object, Handle], Remote] = WeakValueDictionary()
         self._functions: dict[tuple[int, str], Remote] = {}
         """By process and name, the functions that need not be asked for again."""
@@ -46,11 +44,12 @@ class Subject:
         """Add to a transcript, but do not let a student's replies fill the grader's memory."""
         session = self.session
         has_room = session.received < (session.limits.memory_mb << 20) // 2
-        whole = self._memo or has_room or session.last_received < _SMALL_REPLY_BYTES
+        whole = has_room or session.last_received < _SMALL_REPLY_BYTES
         record += values if whole else map(outline, values)
 
     def get(self, name: str) -> Any:
-        self.session.start()
+        self.transcript.uses.names.add(name)
+        self._prepare()
         if (self.session.generation, name) in self._functions:
             return self._functions[self.session.generation, name]
         reply = self._request(name, "get", name)
@@ -70,7 +69,9 @@ class Subject:
 
     def _failed_definition(self, name: str) -> str:
         defines = re.compile(rf"^(def +|class +)?{re.escape(name)} *(?(1)\b|=)", re.M)
-        cells = {number for number, source in self.session.script.cells if defines.search(source)}
+        cells = {
+            number for number, source in self.session.program.script.cells if defines.search(source)
+        }
         note = next((note for note in self.session.notes if note.cell in cells), None)
         return f" Its cell, number {note.cell}, has an error on line {note.line}." if note else ""
 
@@ -80,33 +81,33 @@ class Subject:
         return [name for name in names[:2000] if type(name) is str and name[:60].isidentifier()]
 
     def whole_notebook(self, part: str) -> Any:
+        self.transcript.uses.refusals |= self.session.progress.refusals
         return self._value("notebook", self._request("notebook", part))
 
     def act(self, label: str, action: str, operands: list[Any], kwargs: dict[str, Any]) -> Any:
         self._seed = zlib.crc32(b"next", self._seed)
-        # An object, or a function made on the way, may answer the same call differently.
-        is_pure = action in ("call", "observe") and operands[0] in self._functions.values()
-        memo = self._memo if is_pure else None
-        key = memo.key(label, action, operands[1:], kwargs, self._seed) if memo else None
-        if memo and key and memo.knows(key):
-            self.keep(self.transcript.outputs, value := memo.recall(key))
-            return value
-        request = (action, operands, kwargs, self._seed, self._settings.forbid or ())
-        reply = self._request(label, "act", *request)
+        return self._act(label, action, operands, kwargs)
+
+    def _act(self, label: str, action: str, operands: list[Any], kwargs: dict[str, Any]) -> Any:
+        reply = self._request(label, "act", action, operands, kwargs, self._seed)
         if isinstance(reply, Raised):
             self.transcript.outputs.append(Raised(reply.kinds[:1], ""))
         value = self._value(label, reply, names_result=action == "getattr")
         self.keep(self.transcript.outputs, value)
-        if memo and key:
-            memo.keep(key, value)
         return value
 
-    def _request(self, label: str, operation: str, *arguments: Any) -> Returned | Raised:
+    def _prepare(self) -> None:
+        """Have a live process that knows what this question forbids."""
         self.session.start()
+        watched = self.session.generation, self._settings.forbid or ()
+        if watched != self._watched and (watched[1] or self._watched[1]):
+            self.session.request("forbid", list(watched[1]), seconds=_WATCH_SET_UP_SECONDS)
+            self._watched = watched
+
+    def _request(self, label: str, operation: str, *arguments: Any) -> Returned | Raised:
+        self._prepare()
         self.session.make_remote = self._remote
         seconds = self._settings.call_seconds or 0
-        if any(module in self._text for module in self._settings.forbid or ()):
-            seconds *= _WATCHED_SLOWDOWN
         try:
             return self.session.request(
                 operation, *arguments, seconds=seconds, account=self._question
@@ -114,6 +115,8 @@ class Subject:
         except Fault as fault:
             self.transcript.outputs.append(Raised([fault.outcome], ""))
             self._fail(Fault(fault.outcome, f"`{label}` {fault.message}"))
+        finally:
+            self.transcript.uses.refusals |= self.session.take_refusals()
 
     def _fail(self, error: BaseException) -> NoReturn:
         self.last_error = error
@@ -121,7 +124,7 @@ class Subject:
 
     def _remote(self, handle: Handle) -> Remote:
         """One object has one stand-in, so that `model.fit(X, y) is model` holds."""
-        owner = id(self.session), self.session.generation
+        owner = id(self.session), 0 if handle.id == BY_NAME else self.session.generation
         return self._remotes.setdefault((owner, handle), Remote(handle, owner, self.act))
 
     def _value(self, label: str, reply: Returned | Raised, names_result: bool = True) -> Any:

@@ -4,7 +4,21 @@ import sys
 from dataclasses import dataclass, field
 from typing import Any
 
+from autograder.causes import Cause
+
 _MOST_PARTS = 100
+
+
+@dataclass
+class Uses:
+    """What a case took from the notebook, which shows whether a refusal may have failed it."""
+
+    names: set[str] = field(default_factory=set)
+    refusals: set[Cause] = field(default_factory=set)
+    """Those that its own calls met."""
+
+    def __or__(self, other: "Uses") -> "Uses":
+        return Uses(self.names | other.names, self.refusals | other.refusals)
 
 
 @dataclass
@@ -14,6 +28,7 @@ class Transcript:
     outputs: list[Any] = field(default_factory=list)
     evidence: list[Any] = field(default_factory=list)
     """What the check passed to `match_on`."""
+    uses: Uses = field(default_factory=Uses)
 
 
 def outline(value: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pytest
 
+from autograder.causes import Cause, Kind, of_error
 from autograder.checks.assertions import Mismatch, kind_of
 from autograder.checks.student_errors import StudentError
 from autograder.checks.subject import Forbidden
@@ -33,6 +34,12 @@ class Verdict:
     stage: Stage = Stage.WRONG
     detail: str = ""
     voids_question: bool = False
+    cause: Cause | None = None
+    """The error or the limit that the student's code met."""
+    where: str = ""
+    """The check's own line."""
+    summary: str = ""
+    """The exception, for the author."""
 
 
 def judge(
@@ -40,9 +47,29 @@ def judge(
 ) -> Verdict:
     """`expected` is what the reference gave back in this same case."""
     frame = last_line_in(folder, error)
-    where = f"{frame.filename}:{frame.lineno}: {frame.line}\n" if frame else ""
-    detail = clip(f"{where}{type(error).__name__}: {error}", 2000)
+    where = f"{frame.filename}:{frame.lineno}" if frame else ""
+    exception = clip(f"{type(error).__name__}: {error}", 2000)
+    detail = f"{where}: {frame.line}\n{exception}" if frame else exception
+    verdict = _verdict(error, frame, detail, got, expected)
+    summary = error.report if isinstance(error, StudentError) else exception
+    return replace(verdict, where=where, summary=summary, cause=_cause(error))
 
+
+def _cause(error: BaseException) -> Cause | None:
+    if isinstance(error, StudentError):
+        return of_error(error.kind, str(error))
+    if isinstance(error, Fault) and error.outcome.hit_limit:
+        return Cause(Kind.ERROR, f"a call from a check: {error.outcome}")
+    return None
+
+
+def _verdict(
+    error: BaseException,
+    frame: traceback.FrameSummary | None,
+    detail: str,
+    got: Transcript,
+    expected: Transcript | None,
+) -> Verdict:
     def failed(message: str, stage: Stage = Stage.WRONG) -> Verdict:
         return Verdict(Outcome.FAILED, clip(message, 400), stage, detail)
 

@@ -4,6 +4,7 @@ Each Dask thread keeps an ordinary `Worker`, so student code is confined just as
 """
 
 import contextlib
+import functools
 import sys
 import tempfile
 import threading
@@ -24,7 +25,7 @@ from autograder.engine.fingerprint import framework_digest
 from autograder.engine.pool import as_they_finish, run_twice_at_most
 from autograder.engine.worker import Job, Setup, Worker, WorkerFailed
 from autograder.errors import AutograderError
-from autograder.folders import write_files
+from autograder.folders import read, write_files
 
 try:
     import dask.config
@@ -44,7 +45,14 @@ class _Station(distributed.WorkerPlugin):
 
     def __init__(self, setup: Setup, name: str) -> None:
         self.name = name
-        self._setup = setup
+        # The workers share no files with this machine, so each file goes as its bytes.
+        read_once = functools.cache(read)
+        sources, support = (
+            {name: read_once(content) for name, content in files.items()}
+            for files in (setup.assignment.sources, setup.assignment.support_files)
+        )
+        whole = msgspec.structs.replace(setup.assignment, sources=sources, support_files=support)
+        self._setup = replace(setup, assignment=whole)
         self._digest = framework_digest()
         self._python = sys.version_info[:2]
 
@@ -60,6 +68,8 @@ class _Station(distributed.WorkerPlugin):
             assignment=msgspec.structs.replace(assignment, path=home / assignment.path.name),
             containment=replace(self._setup.containment, python=sys.executable, secret=secret),
         )
+        self._staging = contextlib.ExitStack()
+        self._setup = self._staging.enter_context(self._setup.on_this_machine())
 
     def _compare(self) -> str:
         if framework_digest() != self._digest:
@@ -85,6 +95,7 @@ class _Station(distributed.WorkerPlugin):
         for own in self._workers.values():
             own.kill()
             own.close()
+        self._staging.close()
         self._folder.cleanup()
 
 

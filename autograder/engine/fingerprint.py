@@ -1,5 +1,6 @@
 """Sums up everything but the submission that a result depends on."""
 
+import functools
 import hashlib
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from autograder.assignment.environment import Environment
 from autograder.assignment.sources import SETTINGS_FILE
 from autograder.engine.worker import Setup
+from autograder.folders import digest_of
 
 
 def framework_digest() -> str:
@@ -31,7 +33,8 @@ def fingerprint(setup: Setup) -> str:
         rules and (rules.seed, rules.seed_variable),
     )
     summary = hashlib.sha256(repr(parts).encode())
-    for name, data in (*assignment.sources.items(), *assignment.support_files.items()):
+    digest_once = functools.cache(digest_of)  # A support file is among the sources too.
+    for name, content in (*assignment.sources.items(), *assignment.support_files.items()):
         if name != f"{assignment.path.name}/{SETTINGS_FILE}":
-            summary.update(repr((name, len(data))).encode() + data)
+            summary.update(repr(name).encode() + digest_once(content))
     return summary.hexdigest()

@@ -21,6 +21,6 @@ def grade_files(name: str, files: dict[str, bytes], grader: "Grader") -> Graded:
         notebook = read_notebook(name, files[name])
     except Unreadable as error:
         return Graded(Result(Status.UNREADABLE, f"{name} {error}."))
-    handout = grader.bench.assignment.handout_code
+    handout = grader.assignment.handout_code
     code = similarity.own_code((cell.source for cell in notebook.code), handout)
     return Graded(grader.grade(name, notebook, files), similarity.shingles(code), code)

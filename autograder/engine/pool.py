@@ -1,5 +1,6 @@
 """Spreads jobs over this machine's cores."""
 
+import contextlib
 import os
 import queue
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -56,6 +57,8 @@ def as_they_finish(
 
 class LocalPool:
     def __init__(self, setup: Setup, size: int) -> None:
+        self._staging = contextlib.ExitStack()
+        setup = self._staging.enter_context(setup.on_this_machine())
         self._workers = [Worker(setup, core) for core in _cores_for(size)]
         self._threads = ThreadPoolExecutor(size)
         self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
@@ -75,7 +78,7 @@ class LocalPool:
             for worker in self._workers:
                 worker.kill()
         self._threads.shutdown(cancel_futures=True)
-        with ThreadPoolExecutor(len(self._workers)) as closers:
+        with self._staging, ThreadPoolExecutor(len(self._workers)) as closers:
             closers.map(Worker.close, self._workers)
 
     def run(self, jobs: Iterable[tuple[K, Job[T]]]) -> Iterator[tuple[K, T | WorkerFailed]]:

@@ -1,14 +1,16 @@
 """Works out what the workers need before the first of them starts."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from autograder.assignment.environment import choose_environment
+from autograder.assignment.forbidden import with_forbidden_modules
 from autograder.assignment.load import SOLUTIONS
 from autograder.assignment.model import Assignment
 from autograder.engine.worker import Setup
 from autograder.session.launcher import Containment
+from autograder.session.preload import Preload
 
 
 def prepare(
@@ -16,22 +18,19 @@ def prepare(
     *,
     sandbox: bool = True,
     python: str | None = None,
-    notebooks: Sequence[str] = (),
     secret: Iterable[Path] = (),
     spare_users: bool = False,
 ) -> Setup:
-    """`notebooks` is the code of some submissions, which shows what is worth loading ahead."""
-    packages = assignment.settings.packages
-    environment = choose_environment(packages, python)
-    master = "\n".join(source for _, source in assignment.reference)
-    preload = {
-        *environment.worth_preloading(packages, [master]),
-        *environment.worth_preloading(packages, notebooks),
-    }
+    environment = choose_environment(assignment.settings.packages, python)
+    assignment = with_forbidden_modules(assignment, environment)
+    declared = ["numpy", *environment.names(assignment.settings.packages)]
+    allowed = frozenset(module for name in declared for module in environment.modules_of(name))
+    master = (source for _, source in assignment.reference)
+    preload = Preload(allowed, tuple(Preload(allowed).wanted_by(master, assignment.support_files)))
     home = assignment.path.parent
     hidden = {assignment.path, *(home / name.partition("/")[0] for name in assignment.sources)}
     hidden |= {folder / ".git" for folder in assignment.path.parents} | set(secret)
     hidden |= {home} if home.name == SOLUTIONS.name else set()
     paths = tuple(sorted(os.path.abspath(path) for path in hidden if path.exists()))
     containment = Containment(environment.python, sandbox, paths, spare_users)
-    return Setup(assignment, containment, sorted(preload), environment.versions)
+    return Setup(assignment, containment, preload, environment.versions)

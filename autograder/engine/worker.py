@@ -13,13 +13,17 @@ import subprocess
 import sys
 import traceback
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn, TypeVar
+
+import msgspec
 
 from autograder.assignment.model import Assignment
 from autograder.errors import AutograderError
 from autograder.session.launcher import Containment, Launcher
+from autograder.session.preload import Preload
+from autograder.session.support import staged
 
 if TYPE_CHECKING:
     from autograder.engine.grader import Grader
@@ -32,9 +36,22 @@ Job = Callable[["Grader"], T]
 class Setup:
     assignment: Assignment
     containment: Containment
-    preload: list[str]
+    preload: Preload
     versions: dict[str, str]
     """The packages of the environment that student code runs in."""
+    support: str | None = None
+    """The folder that holds the support files, once they are staged."""
+
+    @contextlib.contextmanager
+    def on_this_machine(self) -> Iterator["Setup"]:
+        """Stage the support files, and yield a set-up that need not carry them to each worker."""
+        with staged(self.assignment.support_files) as folder:
+            light = msgspec.structs.replace(self.assignment, sources={}, support_files={})
+            yield replace(self, assignment=light, support=folder)
+
+    def launcher(self) -> Launcher:
+        limits = self.assignment.settings.limits
+        return Launcher(self.containment, limits, self.preload, self.support)
 
 
 class WorkerFailed(Exception):
@@ -49,6 +66,7 @@ class Worker:
 
     def _start(self) -> None:
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+        environment["PYTHONHASHSEED"] = "0"  # A check may loop over a set.
         environment.pop("PYTEST_ADDOPTS", None)
         environment.pop("PYTEST_PLUGINS", None)
         environment.pop("PYTHONOPTIMIZE", None)  # It would switch off every `assert`.
@@ -97,9 +115,9 @@ class Worker:
         return result
 
     def kill(self) -> None:
-        """Stop at once. The warm parent sees that, and clears up."""
+        """Have it stop at once, and clear up."""
         self._killed = True
-        self._process.kill()
+        self._process.terminate()
 
     def close(self) -> None:
         with contextlib.suppress(OSError), self._process:
@@ -109,6 +127,14 @@ class Worker:
 def _send(stream: BinaryIO, message: object) -> None:
     pickle.dump(message, stream, pickle.HIGHEST_PROTOCOL)
     stream.flush()
+
+
+def _clear_up_and_exit(launcher: Launcher) -> NoReturn:
+    """It raises nothing, since a check could catch that."""
+    try:
+        launcher.close()
+    finally:
+        os._exit(1)
 
 
 def main() -> None:
@@ -131,10 +157,11 @@ def main() -> None:
     try:
         setup: Setup = pickle.load(jobs)
         limits = setup.assignment.settings.limits
-        # First, so that the warm parent loads its packages while this process loads pytest.
-        with contextlib.closing(Launcher(setup.containment, limits, setup.preload)) as launcher:
+        # First, so that the fork server loads its packages while this process loads pytest.
+        with contextlib.closing(setup.launcher()) as launcher:
             from autograder.engine.grader import with_grader
 
+            signal.signal(signal.SIGTERM, lambda *_: _clear_up_and_exit(launcher))
             with_grader(setup.assignment, launcher, serve)
     except BaseException as error:
         cause = str(error) if isinstance(error, AutograderError) else traceback.format_exc()

@@ -72,6 +72,10 @@ class GroupComment(Choice, frozen=True):
     comment: str
 
 
+class AcceptCause(Choice, frozen=True):
+    """Its subject is a cause's key. The scores that it held up stand."""
+
+
 AnyChoice = (
     Mark
     | Override
@@ -82,6 +86,7 @@ AnyChoice = (
     | Reviewed
     | RubricPoints
     | GroupComment
+    | AcceptCause
 )
 C = TypeVar("C", bound=Choice)
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from autograder.assignment.model import Outline
-from autograder.gradebook.decisions import Decisions
+from autograder.gradebook.decisions import Decisions, SetAside
+from autograder.gradebook.holds import Hold, find_holds
 from autograder.gradebook.standings import Scorer, Standing
 from autograder.gradebook.store import Entry, Gradebook
 from autograder.intake.roster import Roster
@@ -26,7 +27,14 @@ class Snapshot:
 
     @cached_property
     def standings(self) -> list[Standing]:
-        return Scorer(self.outline, self.decisions).standings(self.entries, self.roster)
+        scorer = Scorer(self.outline, self.decisions, self.holds)
+        return scorer.standings(self.entries, self.roster)
+
+    @cached_property
+    def holds(self) -> list[Hold]:
+        aside = self.decisions.of_kind(SetAside, "")
+        counted = [e for e in self.entries if aside.get(e.sender.student) != SetAside(e.digest)]
+        return find_holds(self.outline, counted)
 
     @cached_property
     def by_student(self) -> dict[str, Standing]:

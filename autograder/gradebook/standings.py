@@ -1,11 +1,13 @@
 """Where each student stands, derived from results, decisions, the roster and the late policy."""
 
 import hashlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from autograder.assignment.model import Outline, Question
 from autograder.gradebook.decisions import (
+    AcceptCause,
     BelongsTo,
     Decisions,
     Extension,
@@ -17,6 +19,7 @@ from autograder.gradebook.decisions import (
     RubricPoints,
     SetAside,
 )
+from autograder.gradebook.holds import Hold
 from autograder.gradebook.late import penalty_percent
 from autograder.gradebook.store import Entry
 from autograder.intake.owners import assign_owners
@@ -45,6 +48,8 @@ class Standing:
     comments: dict[str, list[str]] = field(default_factory=dict)
     """From staff to the student, by question. The key "" is for the whole submission."""
     flags: list[str] = field(default_factory=list)
+    held_by: list[str] = field(default_factory=list)
+    """The keys of the causes that keep its score from being final."""
     rescaled: bool = False
     """The total follows Otter's `points_possible` or `score_threshold`."""
     person: Person | None = None
@@ -89,8 +94,13 @@ def rubric(outline: Outline, decisions: Decisions, question: str) -> dict[str, f
 
 
 class Scorer:
-    def __init__(self, outline: Outline, decisions: Decisions) -> None:
+    def __init__(self, outline: Outline, decisions: Decisions, holds: Sequence[Hold]) -> None:
         self._outline, self._decisions = outline, decisions
+        self._holds: dict[str, list[Hold]] = defaultdict(list)
+        for hold in holds:
+            if not decisions.get(AcceptCause, hold.cause.key):
+                for submission in hold.causes:
+                    self._holds[submission].append(hold)
         self._rubrics = {q.id: rubric(outline, decisions, q.id) for q in outline.questions}
         self._comments = {q.id: decisions.of_kind(GroupComment, q.id) for q in outline.questions}
         self._decided = {decision.subject for decision in decisions.history}
@@ -165,15 +175,31 @@ class Scorer:
             standing.rescaled = earned != standing.points_so_far
         if override := self._override(standing, ""):
             standing.total, standing.late_percent, standing.rescaled = override.score, 0, False
+        held = {} if override else dict(self._held(standing))
+        standing.flags += held
         reviewed = self._decisions.get(Reviewed, standing.student)
         if reviewed and reviewed.digest == entry.digest:
             standing.flags = [flag for flag in standing.flags if flag not in reviewed.flags]
+        standing.held_by = [key for flag, key in held.items() if flag in standing.flags]
         if standing.total is None:
             graded = result.status is Status.GRADED
             standing.status = Status.NEEDS_MARKING if graded else result.status
         elif standing.flags:
             standing.status = Status.NEEDS_REVIEW
         return standing
+
+    def _held(self, standing: Standing) -> Iterator[tuple[str, str]]:
+        """Yield a flag and its cause's key, for each loss that staff have not ruled on."""
+        submission = standing.sender.student
+        for hold in self._holds.get(submission, ()):
+            open_questions = [
+                question
+                for question in sorted(hold.questions[submission])
+                if not self._decisions.get(Override, standing.student, question)
+            ]
+            if open_questions:
+                cause = hold.causes[submission]
+                yield f"The loss in {', '.join(open_questions)} may be due to: {cause}.", cause.key
 
     def _score(self, standing: Standing, question: Question) -> float | None:
         result = standing.result.question(question.id)

@@ -9,7 +9,7 @@ from autograder import __version__
 from autograder.assignment.environment import choose_environment
 from autograder.assignment.model import Assignment
 from autograder.assignment.sources import read_sources
-from autograder.folders import zip_files
+from autograder.folders import read, zip_files
 from autograder.reports.files import replace_file
 
 PACKAGES = Path("dist")
@@ -25,7 +25,7 @@ def write_package(assignment: Assignment) -> Path:
         own = filter(Path.exists, (assignment.path, assignment.path.with_suffix(".toml")))
         sources = {path.name: path.read_bytes() for path in own}
     else:
-        sources = read_sources(assignment.path)
+        sources = {name: read(file) for name, file in read_sources(assignment.path).items()}
     files = {
         "setup.sh": (_HERE / "setup.sh").read_bytes(),
         "run_autograder": (_HERE / "run_autograder").read_bytes(),

@@ -18,6 +18,7 @@ from autograder.engine.pool import LocalPool
 from autograder.engine.setup import prepare
 from autograder.engine.worker import WorkerFailed
 from autograder.gradebook.decisions import Decision, Decisions, Extension
+from autograder.gradebook.holds import find_holds
 from autograder.gradebook.standings import Scorer, Standing
 from autograder.gradebook.store import Entry
 from autograder.intake.files import in_folder
@@ -31,6 +32,10 @@ _SHARE_OF_WALL_CLOCK = 0.35
 """The container gets half a core, and the grader needs some of that."""
 _MAX_FILE_BYTES = 60 << 20
 _OUR_FAULT = "The autograder could not finish. This is not your score: please tell the staff."
+_MAY_BE_OURS = (
+    "Some points were lost where your code needs something that the grader lacks, such as a "
+    "package, a file or the network. If the assignment allows it, please tell the staff."
+)
 
 
 def main(root: Path) -> None:
@@ -93,7 +98,7 @@ def _standing(outline: Outline, result: Result, metadata_file: Path) -> Standing
     ]
     automatic = replace(outline, questions=tuple(q for q in outline.questions if not q.manual))
     entry = Entry(Sender("student", time=time), "", result)
-    return Scorer(automatic, Decisions(extensions)).standing(entry)
+    return Scorer(automatic, Decisions(extensions), find_holds(automatic, [entry])).standing(entry)
 
 
 def _results(outline: Outline, standing: Standing) -> dict[str, Any]:
@@ -110,7 +115,7 @@ def _results(outline: Outline, standing: Standing) -> dict[str, Any]:
         tests.append({"name": question.id, **score, "max_score": question.points, "output": output})
     if result.notes:
         lines = [f"Cell {note.cell}, line {note.line}: {note.text}" for note in result.notes]
-        tests.append({"name": "Lines that were passed over", "output": "\n".join(lines)})
+        tests.append({"name": "Lines that did not run as written", "output": "\n".join(lines)})
     for test in tests:
         test["visibility"] = visibility
     if outline.otter and result.questions:
@@ -121,6 +126,8 @@ def _results(outline: Outline, standing: Standing) -> dict[str, Any]:
             0, {"name": "Public Tests", "output": "\n".join(lines), "visibility": "visible"}
         )
     said = [result.problem or (_OUR_FAULT if standing.total is None else "")]
+    if standing.held_by:
+        said.append(_MAY_BE_OURS)
     if standing.late_percent:
         said.append(f"Handed in late: {points(standing.late_percent)}% is taken off the total.")
     return {

@@ -9,6 +9,7 @@ from autograder.assignment.model import Question
 from autograder.gradebook.snapshot import Snapshot
 from autograder.gradebook.standings import Standing, failure_group
 from autograder.results import Outcome, Status
+from autograder.text import count
 
 BINS = 10
 _SUSPECT_PASS_RATE, _SUSPECT_CLASS_SIZE = 0.1, 5
@@ -77,6 +78,16 @@ def failure_groups(snapshot: Snapshot) -> list[FailureGroup]:
                 )
             groups[result.id, key].students.append(standing.student)
     return sorted(groups.values(), key=lambda group: -len(group.students))
+
+
+def widespread_causes(snapshot: Snapshot) -> list[str]:
+    """Describe each error that much of the class shares, and that still holds scores up."""
+    waiting = Counter(key for standing in snapshot.standings for key in standing.held_by)
+    return [
+        f"{hold.cause}. It holds up {count(waiting[hold.cause.key], 'score')}."
+        for hold in snapshot.holds
+        if hold.is_widespread and waiting[hold.cause.key]
+    ]
 
 
 def needing_a_person(

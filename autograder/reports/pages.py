@@ -49,6 +49,7 @@ def student_view(outline: Outline, standing: Standing) -> dict[str, Any]:
         "so_far": standing.points_so_far,
         "possible": standing.possible,
         "late_percent": standing.late_percent,
+        "is_held": bool(standing.held_by),
         "comments": standing.comments,
     }
 
@@ -77,6 +78,7 @@ def report_page(book: Gradebook, snapshot: Snapshot, pairs: Sequence[Pair]) -> b
         .render(
             outline=snapshot.outline,
             standings=snapshot.standings,
+            widespread=overview.widespread_causes(snapshot),
             histogram=overview.histogram(snapshot.standings),
             questions=questions,
             groups=overview.failure_groups(snapshot),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder.gradebook.decisions import HandIn
 from autograder.gradebook.snapshot import Snapshot
-from autograder.reports.overview import question_stats
+from autograder.reports.overview import question_stats, widespread_causes
 from autograder.results import Status
 from autograder.text import clip, count, listing, points
 
@@ -39,6 +39,13 @@ def summary(
     unchanged = sum(e.result.status is not Status.PENDING for e in snapshot.entries) - graded
     kept = f" {unchanged:,} had not changed." if unchanged else ""
     lines = [f"Graded {count(graded, 'submission')} for {snapshot.outline.name}.{kept}", ""]
+    if widespread := widespread_causes(snapshot):
+        lines += [
+            "Much of the class fails in the same way:",
+            *(f"  {cause}" for cause in widespread[:_MOST_LINES]),
+            "Mend the cause and grade again, or accept it under Causes in `autograder review`.",
+            "",
+        ]
     width = max(len("question"), *(len(question.id) for question in snapshot.outline.questions))
     lines.append(f"  {'question':<{width}}  {'mean':>13}  full marks")
     for stats in question_stats(snapshot):

@@ -136,6 +136,11 @@ def groups() -> str:
     return _render("groups.html", groups=failure_groups(_desk().snapshot))
 
 
+@pages.get("/causes")
+def causes() -> str:
+    return _render("causes.html")
+
+
 @pages.get("/report")
 def report() -> bytes:
     return current_report(_desk().book, _desk().snapshot)

@@ -6,6 +6,7 @@ from datetime import datetime
 from werkzeug.datastructures import MultiDict
 
 from autograder.gradebook.decisions import (
+    AcceptCause,
     AnyChoice,
     BelongsTo,
     Extension,
@@ -39,6 +40,10 @@ def read_choice(form: Form, snapshot: Snapshot) -> AnyChoice | None:
         case "RubricPoints":
             _text(form, "subject", "A rubric item needs some text.")
             return RubricPoints(_number(form, "points"))
+        case "AcceptCause":
+            if all(hold.cause.key != subject for hold in snapshot.holds):
+                raise BadForm("No score waits on that cause now. Reload the page.")
+            return AcceptCause()
         case "GroupComment":
             return GroupComment(comment) if (comment := form["comment"].strip()) else None
     personal = kind in ("Override", "Reviewed")

@@ -4,7 +4,6 @@ import contextlib
 import gc
 import logging
 import secrets
-import signal
 import socket
 from collections.abc import Callable
 from pathlib import Path
@@ -26,7 +25,6 @@ def serve(results: Path, port: int, announce: Callable[[str], None]) -> None:
             create_app(desk, token), sockets=[listener], threads=1, max_request_body_size=1 << 20
         )
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
         gc.freeze()  # The whole class is in memory, and a collection would walk through it.
         announce(f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}")
         server.run()

@@ -1,10 +1,12 @@
-"""The student's side: the warm parent, and what each of its forks runs.
+"""The student's side: the warden, its fork servers, and what each fork runs.
 
-    worker ──control socket──► warm parent (`warden`): imports done, holds no secret
-       │                           │ forks, confines, measures, kills
+    worker ──control socket──► `warden`: decides held system calls, measures, kills, clears up
+       │                           │
+       │                       `fork_server`: imports done, and has never seen a submission
+       │                           │ forks
        └───────channel──────► student's process (`server`): runs the cells, answers calls
 
-The warm parent is trusted, and never reads a channel. Once a fork has run student code, nothing
-in it can be trusted, this package included. It may run in another Python environment than the
-grader, so it counts only on IPython, and on what `boot` borrows.
+The warden and the fork servers are trusted, and never read a channel. Once a fork has run student
+code, nothing in it can be trusted, this package included. All of them may run in another Python
+environment than the grader, so they count only on IPython, and on what `boot` borrows.
 """

@@ -1,4 +1,4 @@
-"""Run as a script, by any Python that has IPython, to become a warm parent.
+"""Run as a script, by any Python that has IPython, to become a warden or a student's process.
 
 Its one argument is JSON. `borrowed` maps the pure-Python packages that it takes from the grader's
 environment to their files, so that the rest of that environment stays off its path.

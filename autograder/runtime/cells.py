@@ -1,149 +1,230 @@
-"""Runs a notebook's cells, one top-level statement at a time."""
-
-import __future__
+"""Has IPython run a notebook's cells, with each top-level statement timed and judged alone."""
 
 import ast
-import asyncio
-import inspect
-import linecache
+import os
 import re
-import traceback
+import sys
 from collections.abc import Callable
+from dataclasses import dataclass
+from types import FunctionType
 from typing import Any
 
 from IPython.core.error import UsageError
+from IPython.core.interactiveshell import ExecutionResult
 
-from autograder.channel.messages import Message, PassedOver, Raised, Started
+from autograder.causes import Cause, Kind, of_error, to_data
+from autograder.channel.messages import Message, PassedOver, RanLate, Started
 from autograder.channel.script import Script
-from autograder.runtime import figures, statements
-from autograder.runtime.interpreter import OutOfTime, settle, student_code
-from autograder.runtime.shell import Output, Shell
-from autograder.runtime.stand_ins import seed_everything
+from autograder.runtime import figures, refusals, seeding, statements, tracebacks
+from autograder.runtime.dependence import Step
+from autograder.runtime.effects import had_no_effect
+from autograder.runtime.event_loop import CellLoop
+from autograder.runtime.interpreter import OutOfTime, student_code
+from autograder.runtime.output import Output
+from autograder.runtime.shell import Shell
 
-_OTHER_MACHINE = (ImportError, OSError, EOFError, UsageError)
-_CELL_FILE = re.compile(r"<cell (\d+)>")
-_MAX_TEXT = 2000
+_OTHER_MACHINE = (ImportError, OSError, EOFError, UsageError, OutOfTime)
+_TIMING_MAGIC = re.compile(r"\A(\s*)%%time[ \t]*(?=\n)")
+_CAPTURE_MAGIC = re.compile(r"\s*%%capture\b")
 
 
-def describe(error: BaseException) -> Raised:
-    """Name an exception, and the student's own line that it came from."""
-    try:
-        text = str(error)[:_MAX_TEXT]
-    except Exception:
-        text = ""
-    raised = Raised([kind.__name__ for kind in type(error).__mro__], text)
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        if cell := _CELL_FILE.fullmatch(frame.f_code.co_filename):
-            raised.cell, raised.line = int(cell[1]), line or 0
-    return raised
+@dataclass(frozen=True)
+class _Statement:
+    node: ast.stmt
+    file: str
+    cell: int
+    position: int
+
+    @property
+    def key(self) -> tuple[int, int]:
+        return self.cell, self.position
+
+    @property
+    def line(self) -> int:
+        _, line = tracebacks.place(self.file, self.node.lineno) or (0, self.node.lineno)
+        return line
 
 
 class CellRunner:
     def __init__(self, shell: Shell, script: Script, send: Callable[[Message], None]) -> None:
-        self._shell = shell
+        self.output = Output()
+        self.steps: list[Step] = []
+        self._shell, self._script, self._send = shell, script, send
         self._names = shell.user_ns
-        self._script = script
-        self._send = send
-        self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-        self._loop: asyncio.AbstractEventLoop | None = None
-        self._too_early: list[tuple[int, int, ast.stmt]] = []
+        self._cell, self._source, self._position = 0, "", 0
+        self._too_early: list[_Statement] = []
         self._lost_names: set[str] = set()
         self._bound_at: dict[str, tuple[int, int]] = {}
         self._answers: dict[str, Any] = {}
-        self.output = Output()
 
     def run(self) -> None:
-        seed_everything(self._script.seed)
-        for number, source in self._script.cells:
-            self.output.capture()
-            self._seed_cell(source)
-            self._run_cell(number, source)
+        script = self._script
+        self._shell.may_reload = any(".py" in source for _, source in script.cells)
+        vars(self._shell.compile).update(name_next=self._name_code, parse=self._parse)
+        self.output.capture()
+        seeding.seed_everything(script.seed)
+        loop = CellLoop()
+        if script.file:
+            self._names["__file__"], sys.argv = os.path.abspath(script.file), [script.file]
+        for number, source in script.cells:
+            if (number, -1) in script.skip:
+                continue
+            source = self._begin_cell(number, source)
+            if script.file:  # A script starts its own event loop, if it wants one.
+                self._shell.run_cell(source, store_history=True)
+            else:
+                loop.run(self._run_cell(source))
+            self._shell.run_statements = None
             figures.show()
-        self._retry_early_statements()
+        if self._too_early:
+            loop.run(self._run_early_statements())
         # `lasso = Lasso(...)` in a later comparison does not unsay the function `lasso`.
         for name, function in self._answers.items():
             if not callable(self._names.get(name)):
                 self._names[name] = function
-        settle()
+        loop.keep_settings()
 
-    def _retry_early_statements(self) -> None:
+    def _begin_cell(self, number: int, source: str) -> str:
+        self._cell, self._source, self._position = number, _TIMING_MAGIC.sub(r"\1", source), 0
+        self._send(Started(number, -1, 1, []))
+        self.output.capture_if_broken()
+        seed, variable = self._script.cell_seed, self._script.seed_variable
+        if seed is not None and not source.startswith("%%"):
+            if variable:
+                self._names[variable] = seed
+            else:
+                seeding.seed_as_otter_does(seed)
+        self._shell.run_statements = self._run_statements
+        return self._source
+
+    async def _run_cell(self, source: str) -> None:
+        """Call IPython as its kernel does."""
+        shell, result = self._shell, None
+        try:
+            python = shell.transform_cell(source)
+        except Exception:  # Parsing will say what is wrong with it.
+            python = source
+        try:
+            result = await shell.run_cell_async(source, store_history=True, transformed_cell=python)
+        finally:
+            shell.events.trigger("post_execute")
+            shell.events.trigger("post_run_cell", result)
+
+    def _name_code(self, raw_code: str) -> str | None:
+        if not self._shell.run_statements:
+            return None
+        lines_of_code = raw_code.strip().count("\n")
+        first_line = self._source.rstrip().count("\n") - lines_of_code + 1
+        return tracebacks.cell_file(self._cell, max(first_line, 1))
+
+    def _parse(self, source: str, file: str) -> ast.Module | None:
+        if not self._shell.run_statements:
+            return None
+        body, errors = statements.parse(source, salvage=self._script.forgiving)
+        for error in errors:
+            _, line = tracebacks.place(file, error.lineno) or (0, 1)
+            self._send(PassedOver(self._cell, line, "SyntaxError", error.msg, []))
+        return ast.Module(body, [])
+
+    async def _run_statements(
+        self, nodes: list[ast.stmt], file: str, interactivity: str, result: ExecutionResult
+    ) -> bool:
+        """Return whether any failed."""
+        for index, node in enumerate(nodes):
+            statement = _Statement(node, file, self._cell, self._position)
+            self._position += 1
+            if statement.position == 0 and _CAPTURE_MAGIC.match(self._source):
+                self._shell.run_statements = self._run_statements  # Its body comes back here.
+            is_shown = node is nodes[-1] or interactivity == "all"
+            error = await self._execute(statement, interactivity if is_shown else "none")
+            if error is None:
+                continue
+            result.error_in_exec = result.error_in_exec or error
+            if not self._goes_on_after(error, statement):
+                rest = nodes[index + 1 :]
+                self.steps += [Step(lost, set(), False, lost_with_previous=True) for lost in rest]
+                break
+        return not result.success
+
+    def _goes_on_after(self, error: BaseException, statement: _Statement) -> bool:
+        refusal, raised = refusals.note(error), tracebacks.describe(error)
+        self.steps[-1].refusals |= refusals.take()
+        causes = to_data([refusal] if refusal else self._possibly_shared(error))
+        self._send(PassedOver(statement.cell, statement.line, raised.kinds[0], raised.text, causes))
+        knock_on = isinstance(error, NameError) and error.name in self._lost_names
+        self._lost_names |= statements.bound_names(statement.node)
+        if self._script.forgiving:
+            if isinstance(error, NameError) and had_no_effect(error, self._names):
+                self._too_early.append(statement)
+            return True
+        if knock_on or refusal or isinstance(error, _OTHER_MACHINE):
+            return True
+        self._lost_names -= statements.bound_names(statement.node)
+        return False
+
+    def _possibly_shared(self, error: BaseException) -> list[Cause]:
+        """An error that follows from an earlier one, or from a blank answer, is no news."""
+        if isinstance(error, NameError) and error.name in self._lost_names:
+            return []
+        raised = tracebacks.describe(error)
+        functions = (value for value in self._names.values() if type(value) is FunctionType)
+        if "None" in raised.text and any(map(statements.is_stub, functions)):
+            return []
+        return list(filter(None, [of_error(raised.kinds[0], raised.text)]))
+
+    async def _run_early_statements(self) -> None:
         """In a notebook that was run out of order, a statement can come before its inputs."""
         waiting, progress = self._too_early, True
         while progress:
             progress = False
-            for number, position, statement in list(waiting):
-                names = statements.bound_names(statement)
-                if all(self._bound_at.get(name, (0, 0)) > (number, position) for name in names):
+            for statement in list(waiting):
+                names = statements.bound_names(statement.node)
+                if all(self._bound_at.get(name, (0, 0)) > statement.key for name in names):
                     continue
-                if not isinstance(self._execute(number, position, statement), NameError):
-                    waiting.remove((number, position, statement))
-                    progress = True
+                error = await self._execute(statement, "none")
+                if isinstance(error, NameError) and had_no_effect(error, self._names):
+                    continue
+                waiting.remove(statement)
+                progress = True
+                if error is None:
+                    self._send(RanLate(statement.cell, statement.line))
+                else:
+                    refusals.note(error)
+                    self.steps[-1].refusals |= refusals.take()
 
-    def _seed_cell(self, source: str) -> None:
-        if self._script.cell_seed is None or source.startswith("%%"):
-            return
-        if self._script.seed_variable:
-            self._names[self._script.seed_variable] = self._script.cell_seed
-        else:
-            # Otter's seeding line also leaves these two names behind.
-            exec("import numpy as np, random", self._names)
-            seed_everything(self._script.cell_seed)
-
-    def _run_cell(self, number: int, source: str) -> None:
-        if (number, -1) in self._script.skip:
-            return
-        self._send(Started(number, -1, 1, []))
-        file = f"<cell {number}>"
-        linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-        try:
-            with student_code():
-                body, errors = statements.parse(
-                    source, self._shell.transform_cell, self._script.forgiving
-                )
-        except (Exception, OutOfTime) as error:  # Nested too deeply to parse, for one.
-            body, errors = [], [SyntaxError(describe(error).text)]
-        for problem in errors:
-            self._send(PassedOver(number, problem.lineno or 1, "SyntaxError", problem.msg))
-        for position, statement in enumerate(body):
-            failure = self._execute(number, position, statement)
-            if failure and not self._goes_on_after(failure, number, position, statement):
-                return
-
-    def _goes_on_after(
-        self, error: BaseException, number: int, position: int, statement: ast.stmt
-    ) -> bool:
-        raised = describe(error)
-        if not isinstance(error, OutOfTime):
-            self._send(PassedOver(number, statement.lineno, raised.kinds[0], raised.text))
-        if self._script.forgiving:
-            if isinstance(error, NameError):
-                self._too_early.append((number, position, statement))
-            return True
-        knock_on = isinstance(error, NameError) and error.name in self._lost_names
-        if knock_on or isinstance(error, (*_OTHER_MACHINE, OutOfTime)):
-            self._lost_names |= statements.bound_names(statement)
-            return True
-        return False
-
-    def _execute(self, number: int, position: int, statement: ast.stmt) -> BaseException | None:
-        calls = statements.own_functions_reached(statement, self._names)
-        skip, here = self._script.skip, (number, position)
-        if here in skip or (self._script.wary and calls and here > max(skip)):
+    async def _execute(self, statement: _Statement, interactivity: str) -> BaseException | None:
+        node, skip = statement.node, self._script.skip
+        calls = statements.own_functions_reached(node, self._names)
+        if statement.key in skip or (self._script.wary and calls and statement.key > max(skip)):
+            self._shell.run_statements = None
             return None
-        self._send(Started(number, position, statement.lineno, calls))
+        self._send(Started(statement.cell, statement.position, statement.line, calls))
+        error = await self._have_ipython_run(statement, interactivity)
+        self.steps.append(Step(node, self._refusals_met(node), finished=error is None))
+        if error is None and self._too_early:
+            self._bound_at |= dict.fromkeys(statements.bound_names(node), statement.key)
+        if not error and isinstance(node, ast.FunctionDef) and node.name in self._script.functions:
+            self._answers[node.name] = self._names.get(node.name)
+        return error
+
+    async def _have_ipython_run(
+        self, statement: _Statement, interactivity: str
+    ) -> BaseException | None:
+        shell, result = self._shell, ExecutionResult(None)
         try:
             with student_code():
-                module = ast.Module([statement], [])
-                code = compile(module, f"<cell {number}>", "exec", self._flags, dont_inherit=True)
-                self._flags |= code.co_flags & __future__.annotations.compiler_flag
-                pending = eval(code, self._names)
-                if code.co_flags & inspect.CO_COROUTINE:
-                    self._loop = self._loop or asyncio.new_event_loop()
-                    self._loop.run_until_complete(pending)
+                await super(Shell, shell).run_ast_nodes(
+                    [statement.node], statement.file, interactivity, shell.compile, result
+                )
+                if not result.success:
+                    result.raise_error()
         except BaseException as error:
             return error
-        if self._too_early:
-            self._bound_at |= dict.fromkeys(statements.bound_names(statement), here)
-        if isinstance(statement, ast.FunctionDef) and statement.name in self._script.functions:
-            self._answers[statement.name] = self._names.get(statement.name)
         return None
+
+    def _refusals_met(self, node: ast.stmt) -> set[Cause]:
+        met = refusals.take()
+        if met and all(self._names.get(name) is not None for name in statements.bound_names(node)):
+            # The student planned for an absent package, and has put something in its place.
+            met = {cause for cause in met if cause.kind is not Kind.PACKAGE}
+        return met | set(refusals.silent(node)) if refusals.may_be_silent(self._source) else met

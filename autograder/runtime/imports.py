@@ -1,6 +1,7 @@
-"""Runs a function just after a module is first imported, without importing it early."""
+"""Hooks on modules that may be imported later, and which modules are the notebook's own."""
 
 import importlib.util
+import os
 import sys
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
@@ -8,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 Hook = Callable[[Any], None]
+notebook_folder = "\0"
 
 
 class _Finder:
@@ -45,3 +47,11 @@ def when_imported(name: str, hook: Hook) -> None:
     if _finder not in sys.meta_path:
         sys.meta_path.insert(0, _finder)
     _finder.hooks.setdefault(name, []).append(hook)
+
+
+def is_own_module(module: object) -> bool:
+    """Whether it is the notebook, or a file in the notebook's folder."""
+    names = getattr(module, "__dict__", {}) if type(module) is ModuleType else {}
+    file = names.get("__file__")
+    in_folder = isinstance(file, str) and file.startswith(notebook_folder + os.sep)
+    return in_folder or names.get("__name__") == "__main__"

@@ -1,13 +1,11 @@
 """Guards the interpreter's own state while student code runs in it."""
 
 import contextlib
-import ctypes
 import gc
 import os
 import signal
 import sys
 import threading
-import time
 import warnings
 from collections.abc import Iterator
 from types import FrameType
@@ -16,6 +14,7 @@ from autograder.channel.script import OUT_OF_MEMORY_STATUS
 
 _WORTH_MEASURING = 0.005
 _RECURSION_LIMIT = 3000
+_SWITCH_SECONDS = 1e-4
 _NUMPY_ERRORS = {"divide": "warn", "over": "warn", "under": "ignore", "invalid": "warn"}
 
 
@@ -69,8 +68,10 @@ def student_code() -> Iterator[None]:
             sys.setrecursionlimit(_RECURSION_LIMIT)
 
 
-def prepare() -> None:
+def prepare(*, expects_sigint: bool) -> None:
     _listen_for_interrupts()
+    # A SIGINT from outside must end the process, where it is seen, and not just fail one statement.
+    signal.signal(signal.SIGINT, signal.default_int_handler if expects_sigint else signal.SIG_DFL)
     sys.setrecursionlimit(_RECURSION_LIMIT)
 
 
@@ -83,25 +84,6 @@ def settle() -> None:
         np.seterr(**_NUMPY_ERRORS)
     if hasattr(signal, "setitimer"):
         signal.setitimer(signal.ITIMER_REAL, 0)
-    if threading.active_count() > 1 and hasattr(time, "pthread_getcpuclockid"):
-        _stop_busy_threads()
-
-
-def _stop_busy_threads() -> None:
-    """A spinning thread would use up each call's time. Idle ones may be serving the answer."""
-
-    def cpu_times() -> dict[int, float]:
-        others = set(threading.enumerate()) - {threading.current_thread()}
-        return {
-            thread.ident: time.clock_gettime(time.pthread_getcpuclockid(thread.ident))
-            for thread in others
-            if thread.ident and thread.is_alive()
-        }
-
-    with contextlib.suppress(OSError):
-        before = cpu_times()
-        time.sleep(0.1)
-        for ident, used in cpu_times().items():
-            if used - before.get(ident, 0) > 0.002:
-                stop = ctypes.py_object(SystemExit)
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(ident), stop)
+    if threading.active_count() > 1:
+        # A thread that never ends would otherwise hold up each call that lets go of the GIL.
+        sys.setswitchinterval(_SWITCH_SECONDS)

@@ -8,8 +8,9 @@ import sys
 import traceback
 from typing import Any
 
+from autograder.runtime import refusals
 from autograder.runtime.interpreter import OutOfTime, student_code
-from autograder.runtime.shell import Output
+from autograder.runtime.output import Output
 from autograder.runtime.stand_ins import OtterCase
 
 
@@ -29,6 +30,7 @@ def run_examples(sources: list[str], names: dict[str, Any]) -> list[tuple[str, s
         except OutOfTime:
             raise
         except BaseException as error:
+            refusals.note(error)
             raised = traceback.format_exception_only(error)[-1]
         results.append((output.text(), raised))
     return results

@@ -1,27 +1,50 @@
 """Answers the grader's requests from inside the student's process."""
 
-import dis
+import asyncio
+import builtins
 import operator
 import os
 import random
+import re
 import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, NoReturn
 
+from autograder import causes
 from autograder.channel.frames import ChannelError
-from autograder.channel.messages import Callback, Channel, Checkpoint, Message, Request, Returned
+from autograder.channel.messages import (
+    Callback,
+    Channel,
+    Checkpoint,
+    Message,
+    Refused,
+    Request,
+    Returned,
+)
 from autograder.channel.script import Script
-from autograder.channel.values import Handle
-from autograder.runtime import figures, interpreter, otter_cases, stand_ins
-from autograder.runtime.cells import CellRunner, describe
+from autograder.channel.values import BY_NAME, Handle
+from autograder.runtime import (
+    figures,
+    forbidden_calls,
+    imports,
+    interpreter,
+    otter_cases,
+    refusals,
+    seeding,
+    stand_ins,
+    state,
+)
+from autograder.runtime.cells import CellRunner
+from autograder.runtime.dependence import refusals_by_name
 from autograder.runtime.interpreter import allow_interrupts, student_code
-from autograder.runtime.shell import Output, Shell
-from autograder.runtime.shortcuts import ShortcutWatch
+from autograder.runtime.output import Output
+from autograder.runtime.shell import Shell
+from autograder.runtime.statements import is_stub
+from autograder.runtime.tracebacks import describe
 
-_DOES_NOTHING = {"RESUME", "NOP", "LOAD_CONST", "POP_TOP", "RETURN_VALUE", "RETURN_CONST"}
+_INTERRUPTS_ITSELF = re.compile(r"SIGINT|interrupt_main")
 _ACTIONS: dict[str, Callable[..., Any]] = {
     "call": operator.call,
     "observe": operator.call,
@@ -39,22 +62,29 @@ class Server:
         self._names = shell.user_ns
         self._channel = Channel(read_fd, write_fd, self._export, self._resolve)
         self._objects: dict[int, object] = {}
-        self._shortcuts = ShortcutWatch()
+        self._watch = forbidden_calls.Watch()
         self._turn = threading.RLock()
         """The student's threads may call a callback at once, or after their call has returned."""
 
-    def run(self, scratch: Path) -> NoReturn:
-        os.chdir(scratch)
-        os.environ.update(HOME=str(scratch), TMPDIR=str(scratch))
-        tempfile.tempdir = str(scratch)
+    def run(self, folder: str, temp: str) -> NoReturn:
+        os.chdir(folder)
+        os.environ.update(HOME=folder, TMPDIR=temp)
+        tempfile.tempdir, imports.notebook_folder = temp, folder
+        self._shell.move_to(folder, temp)
         # As in Jupyter: the student's modules come after Python's own, and before any package.
         packages = [n for n, entry in enumerate(sys.path) if entry.endswith("-packages")]
         first = min(packages, default=len(sys.path))
-        sys.path[first:first] = ["", str(scratch)]
+        sys.path[first:first] = ["", folder]
         sys.dont_write_bytecode = True
-        interpreter.prepare()
         self.serve()
         os._exit(0)
+
+    def forget(self) -> None:
+        """Leave no trace of a rehearsal."""
+        vars(builtins).pop("_", None)  # A doctest sets it, and IPython then leaves `_` alone.
+        self._shell.reset()
+        sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+        asyncio.set_event_loop(None)
 
     def serve(self) -> Any:
         """Answer requests until the grader hands control back, with a value."""
@@ -74,9 +104,12 @@ class Server:
         try:
             reply = Returned(getattr(self, f"do_{request.operation}")(*request.arguments))
         except BaseException as error:
+            refusals.note(error)
             reply = describe(error)
         with self._turn:
             try:
+                if refusals.met:
+                    self._channel.send(Refused(causes.to_data(refusals.take())))
                 self._channel.send(reply)
             except BaseException as error:  # The value may be too large, for one.
                 self._channel.send(describe(error))
@@ -98,13 +131,18 @@ class Server:
     def _resolve(self, handle: Handle) -> object:
         if handle.kind == "callback":
             return lambda *args, **kwargs: self._ask(Callback(handle.id, list(args), kwargs))
-        return self._objects[handle.id]
+        return self._names[handle.kind] if handle.id == BY_NAME else self._objects[handle.id]
 
     def do_run(self, fields: dict[str, Any], checkpoints: bool) -> None:
         if checkpoints:
             stand_ins.Notebook.on_check = lambda name: self._ask(Checkpoint(name))
-        runner = CellRunner(self._shell, Script(**fields), self._channel.send)
+        script = Script(**fields)
+        interpreter.prepare(
+            expects_sigint=any(_INTERRUPTS_ITSELF.search(source) for _, source in script.cells)
+        )
+        runner = self._runner = CellRunner(self._shell, script, self._channel.send)
         runner.run()
+        interpreter.settle()
         stand_ins.Notebook.on_check = stand_ins.ignore
         self._printed, self._figures = runner.output.text(), list(figures.shown)
 
@@ -113,6 +151,20 @@ class Server:
 
     def do_names(self) -> list[str]:
         return [name for name in self._names if name not in self._shell.user_ns_hidden]
+
+    def do_refusals_by_name(self) -> dict[str, Any]:
+        steps = self._runner.steps
+        found = refusals_by_name(steps) if any(step.refusals for step in steps) else {}
+        return {name: causes.to_data(refused) for name, refused in found.items()}
+
+    def do_forbid(self, names: list[str]) -> None:
+        self._watch.forbid(names)
+
+    def do_is_misspelt(self, name: str) -> bool:
+        return forbidden_calls.is_misspelt(name)
+
+    def do_summarise(self, operands: list[Any]) -> tuple[str | None, bool]:
+        return state.summarise(*operands)
 
     def do_printed(self) -> str:
         return self._printed
@@ -128,27 +180,20 @@ class Server:
         unit = 1 if sys.platform == "darwin" else 1024
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
 
-    def do_act(
-        self,
-        action: str,
-        operands: list[Any],
-        kwargs: dict[str, Any],
-        seed: int,
-        forbidden: list[str],
-    ) -> Any:
+    def do_act(self, action: str, operands: list[Any], kwargs: dict[str, Any], seed: int) -> Any:
         output = Output()
         output.capture()
         figures.shown.clear()
-        stand_ins.seed_everything(seed)
+        seeding.seed_everything(seed)
         with student_code():
-            self._shortcuts.start(forbidden)
+            self._watch.start()
             try:
                 value = _ACTIONS[action](*operands, **kwargs)
             finally:
-                self._shortcuts.stop()
+                self._watch.stop()
             figures.show()
         if action in ("call", "observe"):
-            if value is None and _is_stub(operands[0]):
+            if value is None and is_stub(operands[0]):
                 raise NotImplementedError
             if isinstance(operands[0], type) or id(value) in self._objects:
                 value = self._export(value)  # An instance keeps its methods, even if it is a list.
@@ -180,10 +225,3 @@ class Server:
             self.serve()
         finally:
             os._exit(0)
-
-
-def _is_stub(function: Any) -> bool:
-    code = getattr(function, "__code__", None)
-    if code is None or code.co_name == "__init__":
-        return False
-    return all(step.opname in _DOES_NOTHING for step in dis.get_instructions(code))

@@ -1,16 +1,12 @@
-"""Harmless replacements for what a notebook expects of a desktop: Otter, debuggers, /dev/shm."""
+"""Harmless replacements for what a notebook expects of a desktop: Otter, debuggers and cores."""
 
-import ctypes
-import mmap
 import os
-import random
 import sys
-import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any
 
-from autograder.runtime.imports import patch_on_import
+from autograder.runtime.imports import patch_on_import, when_imported
 
 
 def ignore(*args: object, **kwargs: object) -> None:
@@ -42,17 +38,6 @@ class OtterCase:
         return self
 
 
-_entropy = random.Random(0)
-
-
-def seed_everything(seed: int) -> None:
-    """Make random code repeatable, even where it asks NumPy for a fresh generator."""
-    _entropy.seed(seed)
-    random.seed(seed)
-    if np_random := sys.modules.get("numpy.random"):
-        np_random.seed(seed % 2**32)
-
-
 def install() -> None:
     otter, test_files = ModuleType("otter"), ModuleType("otter.test_files")
     vars(test_files).update(test_case=OtterCase)
@@ -62,37 +47,29 @@ def install() -> None:
     sys.breakpointhook = ignore
     for debugger in ("pdb", "ipdb", "IPython.core.debugger"):
         patch_on_import(debugger, set_trace=ignore, post_mortem=ignore)
-    patch_on_import("numpy.random.bit_generator", randbits=_entropy.getrandbits)
+    _show_two_cores()
+    if sys.platform == "linux":
+        when_imported("multiprocessing.context", _fork_by_default)
 
 
-def install_semaphores() -> None:
-    """Let `multiprocessing` work without /dev/shm, which all submissions would share."""
-    import _multiprocessing
-    import multiprocessing.heap
-    import multiprocessing.pool
-    import multiprocessing.synchronize
+def _show_two_cores() -> None:
+    """A pool with a process for each core must not fit its limits on one machine alone."""
+    cores = {0, 1}
 
-    real: Any = _multiprocessing.SemLock
-    libc = ctypes.CDLL(None)
-    free_slots: dict[int, list[int]] = {}
-    pages = []
+    def choose(pid: int, wanted: Iterable[int]) -> None:
+        chosen = set(wanted)
+        cores.clear()
+        cores.update(chosen)
 
-    def unnamed_semaphore(kind: int, value: int, maximum: int, name: str, unlink: bool) -> Any:
-        slots = free_slots.setdefault(os.getpid(), [])
-        if not slots:
-            descriptor, _ = tempfile.mkstemp(prefix=".semaphores")
-            os.ftruncate(descriptor, 1 << 16)
-            pages.append(mmap.mmap(descriptor, 0))
-            os.close(descriptor)
-            start = ctypes.addressof(ctypes.c_char.from_buffer(pages[-1]))
-            slots.extend(range(start, start + (1 << 16), 64))
-        address = slots.pop()
-        libc.sem_init(ctypes.c_void_p(address), 1, value)
-        return real._rebuild(address, kind, maximum, None)
+    stand_ins = {
+        "cpu_count": lambda: 2,
+        "process_cpu_count": lambda: len(cores),
+        "sched_getaffinity": lambda pid: set(cores),
+        "sched_setaffinity": choose,
+    }
+    vars(os).update({name: function for name, function in stand_ins.items() if hasattr(os, name)})
 
-    vars(_multiprocessing)["SemLock"] = unnamed_semaphore
-    multiprocessing.heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
-    # Only a fork inherits unnamed semaphores, and the functions that a notebook defines.
-    fork = multiprocessing.get_context("fork")
-    multiprocessing.set_start_method("fork")
-    vars(multiprocessing).update(set_start_method=ignore, get_context=lambda method=None: fork)
+
+def _fork_by_default(context: Any) -> None:
+    """Python 3.14 has another default, whose workers cannot see a notebook's functions."""
+    context._default_context._default_context = context.ForkContext()

@@ -1,29 +1,24 @@
 """Splits a cell into top-level statements, each of which can fail without the others."""
 
 import ast
+import dis
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from types import CodeType, FunctionType
+from typing import Any
 
-_TRANSPARENT_MAGIC = re.compile(
-    r"\A\s*%%(?:(?:time|prun)\b.*|capture\b.*?(?: (\w+))?)[ \t]*$", re.M
-)
+from autograder.runtime.refusals import report_handled
+
 _CONTINUES_BLOCK = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
+_DOES_NOTHING = {"RESUME", "NOP", "LOAD_CONST", "POP_TOP", "RETURN_VALUE", "RETURN_CONST"}
 _MAX_SYNTAX_ERRORS = 10
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 
 
-def parse(
-    source: str, to_python: Callable[[str], str], salvage: bool
-) -> tuple[list[ast.stmt], list[SyntaxError]]:
+def parse(source: str, *, salvage: bool) -> tuple[list[ast.stmt], list[SyntaxError]]:
     """With `salvage`, a block that does not parse is left out and the rest is kept."""
-    source = _TRANSPARENT_MAGIC.sub(_without_magic, source)
-    try:
-        return _split(ast.parse(source), source), []
-    except SyntaxError:
-        blank_start = source[: len(source) - len(source.lstrip())].count("\n")
-        lines = [""] * blank_start + to_python(source).split("\n")
+    lines = source.split("\n")
     errors: list[SyntaxError] = []
     while len(errors) < (_MAX_SYNTAX_ERRORS if salvage else 1):
         try:
@@ -31,13 +26,9 @@ def parse(
         except SyntaxError as error:
             errors.append(error)
             _blank_block(lines, error)
+        except (ValueError, RecursionError, MemoryError) as error:  # Nested too deeply, for one.
+            return [], [SyntaxError(str(error) or "too deeply nested")]
     return [], errors
-
-
-def _without_magic(magic: re.Match[str]) -> str:
-    """Keep the line numbers, and the name that %%capture binds."""
-    captured = f"{magic[1]} = __import__('IPython').utils.capture.CapturedIO(None, None)"
-    return "\n" * magic[0].count("\n") + (captured if magic[1] else "")
 
 
 def _blank_block(lines: list[str], error: SyntaxError) -> None:
@@ -52,6 +43,8 @@ def _blank_block(lines: list[str], error: SyntaxError) -> None:
 
 
 def _split(module: ast.Module, source: str) -> list[ast.stmt]:
+    if "except" in source:
+        report_handled(module)
     if re.search(r"^[ \t]+(import|from) ", source, re.M):
         for node in ast.walk(module):
             if isinstance(node, ast.FunctionDef):
@@ -94,6 +87,13 @@ def bound_names(statement: ast.stmt) -> set[str]:
     return names
 
 
+def is_stub(function: Any) -> bool:
+    code = getattr(function, "__code__", None)
+    if code is None or code.co_name == "__init__":
+        return False
+    return all(step.opname in _DOES_NOTHING for step in dis.get_instructions(code))
+
+
 def own_functions_reached(statement: ast.stmt, notebook: dict[str, object]) -> list[str]:
     """Name the notebook's functions and classes that running this statement might call."""
     if isinstance(statement, DEFINITIONS + IMPORTS):
@@ -106,14 +106,14 @@ def own_functions_reached(statement: ast.stmt, notebook: dict[str, object]) -> l
             continue
         if type(value) is FunctionType and value.__globals__ is notebook:
             reached.add(name)
-            pending += _names_in(value.__code__)
+            pending += names_in(value.__code__)
         elif type(value) is type and value.__module__ == "__main__":
             reached.add(name)
     return sorted(reached)
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
+def names_in(code: CodeType) -> Iterator[str]:
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from names_in(constant)

@@ -1,199 +1,164 @@
-"""The warm parent's job: fork a confined process on request, watch it, and clear up after it.
+"""Starts a confined process on request, watches it, and clears up after it.
 
-It outlives a worker that is killed, and so is the one to end the students' processes.
+It reads students' file names, so it is never forked to run one. It outlives a worker that is
+killed, and so is the one to end the students' processes.
 """
 
 import contextlib
-import json
+import gc
 import os
 import select
-import shutil
 import signal
 import socket
-import subprocess
 import time
+import traceback
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
+from autograder.channel import control
 from autograder.limits import Limits
-from autograder.runtime import stand_ins
-from autograder.runtime.server import Server
-from autograder.runtime.shell import Shell
-from autograder.sandbox.usage import Usage
+from autograder.runtime.fork_server import ForkServer, ForkServers
+from autograder.sandbox import confine
+from autograder.sandbox.tree import Tree
+from autograder.sandbox.usage import own_children
+from autograder.sandbox.workspace import SupportFiles, Workspace, remove_folder
 
 _TICK = 0.05
 
 
 @dataclass
-class _Tree:
-    leader: int
-    scratch: Path
+class _Running:
+    tree: Tree
+    server: ForkServer
     listener: int | None
-    cpu_seen: float = 0
-    measured: int = 0
-    exceeded: str = ""
 
 
 class Warden:
-    def __init__(self, control: socket.socket, limits: Limits, shell: Shell) -> None:
-        self._control = control
-        self._limits = limits
-        self._shell = shell
+    def __init__(
+        self,
+        worker: socket.socket,
+        limits: Limits,
+        sandbox: confine.Sandbox,
+        support: str | None,
+        preload: list[str],
+    ) -> None:
+        self._worker, self._limits, self._sandbox = worker, limits, sandbox
+        self._support_folder, self._preload = support, preload
         self._home = Path.cwd()
-        self._trees: dict[int, _Tree] = {}
-
-    def build_sandbox(self, readable: list[Path], secret: list[str], spare_users: bool) -> None:
-        try:
-            from autograder.sandbox import confine
-
-            confine.adopt_orphans()
-            self._sandbox = confine.Sandbox(
-                self._limits, readable, [*map(Path, secret)], spare_users
-            )
-        except Exception as error:  # Importing fails too, where libseccomp is missing.
-            self._reply(unavailable=str(error))
-            self._exit()
+        self._running: dict[int, _Running] = {}
+        self._idle: list[Workspace] = []
+        self._workspaces_made = 0
 
     def serve(self) -> NoReturn:
-        signal.signal(signal.SIGTERM, lambda *_: self._exit())
-        stand_ins.install_semaphores()
+        confine.adopt_orphans()
         try:
-            self._reply()
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                signal.signal(number, signal.default_int_handler)
+            self._servers = ForkServers(self._sandbox, self._preload, self._worker)
+            gc.enable()
+            signal.signal(signal.SIGIO, signal.SIG_IGN)  # Sent to the holder of a file's lease.
+            # Only the gate can copy a shared file before it is written to.
+            self._support = SupportFiles(self._support_folder if self._sandbox.has_gate else None)
+            control.send(self._worker, {"shares_files": self._sandbox.has_gate})
             self._loop()
-        except (BrokenPipeError, ConnectionResetError):
-            pass  # The worker has gone.
+        except (ConnectionError, KeyboardInterrupt):
+            pass  # The worker has gone, or a fork server has.
+        except OSError as error:
+            with contextlib.suppress(OSError):
+                control.send(self._worker, {"failed": str(error)})
         except Exception:
-            import traceback
-
             traceback.print_exc()
-        self._exit()
+        finally:
+            self._exit()
 
     def _loop(self) -> None:
-        from autograder.sandbox import gate
-
         next_survey = 0.0
         while True:
-            gates = {t.listener: t for t in self._trees.values() if t.listener is not None}
+            gated = {r.listener: r for r in self._running.values() if r.listener is not None}
             poller = select.poll()
-            for fd in (self._control.fileno(), *gates):
+            for fd in (self._worker.fileno(), *gated):
                 poller.register(fd, select.POLLIN)
-            events = dict(poller.poll(_TICK * 1000 if self._trees else None))
-            for fd, tree in gates.items():
+            events = dict(poller.poll(_TICK * 1000 if self._running else None))
+            for fd, running in gated.items():
                 if events.get(fd, 0) & select.POLLIN:
-                    gate.decide(
-                        fd, tree.leader, self._limits.processes, partial(self._measure, tree)
-                    )
+                    running.tree.gate.decide(fd)
                 elif fd in events:
-                    os.close(fd)
-                    tree.listener = None
-            if self._control.fileno() in events:
-                request, fds, _, _ = socket.recv_fds(self._control, 4096, 1)
-                if not request:
-                    return
-                if fds:
-                    self._start(Path(os.fsdecode(request)), fds[0])
-                else:
-                    self._reply(**self._stop(self._trees.pop(int(request))))
+                    _close_gate(running)
+            if self._worker.fileno() in events:
+                request, fds = control.receive(self._worker)
+                reply = self._start(fds[0], **request) if fds else self._stop(**request)
+                control.send(self._worker, reply)
             elif time.monotonic() >= next_survey:
-                for tree in self._trees.values():
-                    self._survey(tree)
+                self._survey()
                 next_survey = time.monotonic() + _TICK
 
-    def _reply(self, **fields: object) -> None:
-        self._control.send(json.dumps(fields).encode())
+    def _survey(self) -> None:
+        for running in self._running.values():
+            if not running.tree.survey():
+                running.tree.kill()  # What it left behind may be holding the channel open.
+                self._end_orphans(spare=self._servers.pids)
 
-    def _start(self, scratch: Path, channel: int) -> None:
-        ruleset = self._sandbox.prepare(scratch)
-        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        leader = os.fork()
-        if leader == 0:
-            self._become_student(scratch, channel, ruleset, theirs)
-        theirs.close()
-        os.close(channel)
-        if ruleset >= 0:
-            os.close(ruleset)
+    def _start(self, channel: int, modules: list[str], given: list[int]) -> dict[str, Any]:
+        in_use = [running.server for running in self._running.values()]
+        server = self._servers.get(frozenset(modules), in_use)
+        workspace = self._idle.pop() if self._idle else self._new_workspace()
+        given_bytes, given_files = given
+        largest_file = (self._limits.disk_mb << 20) + max(self._support.largest, given_bytes)
+        place = {"folder": workspace.folder, "temp": workspace.temp, "largest_file": largest_file}
+        ours, theirs = control.pair()
         with ours:
-            first, listeners, _, _ = socket.recv_fds(ours, 4096, 1)
-            last = ours.recv(4096) if first == b"+" else first
-        tree = _Tree(leader, scratch, listeners[0] if listeners else None)
-        if last == b"+":
-            self._trees[leader] = tree
-            self._reply(leader=leader)
-        else:
-            self._stop(tree)
-            self._reply(unavailable=last.decode() or "the process died while being confined")
+            with theirs:
+                rules = [workspace.ruleset] if self._sandbox.has_gate else []
+                leader = server.fork(place, [channel, theirs.fileno(), *rules])
+            os.close(channel)
+            said, listeners, _, _ = socket.recv_fds(ours, 4096, 1)
+        tree = Tree(leader, workspace, self._limits, (given_bytes, given_files))
+        self._running[leader] = _Running(tree, server, listeners[0] if listeners else None)
+        if said == confine.CONFINED:
+            return {"leader": leader, "folder": workspace.folder}
+        self._stop(leader)
+        if said:
+            return {"unavailable": said.decode()}
+        return {"failed": "the process died while it was being confined"}
 
-    def _become_student(
-        self, scratch: Path, channel: int, ruleset: int, parent: socket.socket
-    ) -> NoReturn:
-        try:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
-            open_fds = max(map(int, os.listdir("/proc/self/fd"))) + 8  # The listener is to come.
-            os.dup2(1, 2)
-            try:
-                self._sandbox.enter(ruleset, parent)
-            except Exception as error:
-                parent.send(f"confinement was refused: {error}".encode())
-                raise
-            # Detached, or collecting them would close whatever reuses their numbers.
-            parent.detach()
-            self._control.detach()
-            os.closerange(3, channel)
-            os.closerange(channel + 1, open_fds)
-            Server(self._shell, channel, channel).run(scratch)
-        finally:
-            os._exit(1)
+    def _new_workspace(self) -> Workspace:
+        self._workspaces_made += 1
+        workspace = Workspace(self._home / str(self._workspaces_made), self._support)
+        self._sandbox.admit(workspace, self._workspaces_made)
+        return workspace
 
-    def _survey(self, tree: _Tree) -> None:
-        if os.waitid(os.P_PID, tree.leader, os.WEXITED | os.WNOHANG | os.WNOWAIT):
-            _kill(tree)  # What it left behind may be holding the channel open.
-            return
-        usage = Usage(tree.leader)
-        if usage.busy or usage.cpu_seconds != tree.cpu_seen or usage.tasks > 1:
-            tree.cpu_seen = usage.cpu_seconds
-            self._measure(tree, usage)
+    def _stop(self, leader: int) -> dict[str, Any]:
+        running = self._running.pop(leader)
+        ending = running.tree.end()
+        _close_gate(running)
+        ending["status"] = running.server.reap(leader)
+        self._end_orphans(spare=self._servers.pids)
+        running.tree.workspace.reset()
+        if self._sandbox.has_gate:  # Without it, each process needs a user of its own.
+            self._idle.append(running.tree.workspace)
+        return ending
 
-    def _measure(self, tree: _Tree, usage: Usage | None = None) -> None:
-        usage = usage or Usage(tree.leader)
-        tree.measured += 1
-        disk_limit = self._limits.disk_mb << 20
-        if usage.exceeds_memory(self._limits.memory_mb << 20):
-            tree.exceeded = "memory"
-        elif usage.disk(tree.scratch, disk_limit, thorough=tree.measured % 8 == 0) > disk_limit:
-            tree.exceeded = "disk"
-        if tree.exceeded:
-            _kill(tree)
-
-    def _stop(self, tree: _Tree) -> dict[str, object]:
-        _kill(tree)
-        status = os.waitstatus_to_exitcode(os.waitpid(tree.leader, 0)[1])
-        with contextlib.suppress(ChildProcessError):
-            while True:
-                os.waitpid(-tree.leader, 0)
-        if tree.listener is not None:
-            os.close(tree.listener)
-        _remove(tree.scratch)
-        return {"status": status, "exceeded": tree.exceeded}
+    def _end_orphans(self, spare: set[int]) -> None:
+        """Each one's children are adopted in their turn. None can fork while the gate waits."""
+        while orphans := own_children() - spare:
+            for pid in orphans:
+                os.kill(pid, signal.SIGKILL)
+            for pid in orphans:
+                os.waitpid(pid, 0)
 
     def _exit(self) -> NoReturn:
         try:
-            for tree in self._trees.values():
-                self._stop(tree)
-            _remove(self._home)
+            signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+            for running in self._running.values():
+                running.tree.kill()
+            self._end_orphans(spare=set())
+            remove_folder(self._home)
         finally:
             os._exit(0)
 
 
-def _kill(tree: _Tree) -> None:
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(tree.leader, signal.SIGKILL)
-
-
-def _remove(folder: Path) -> None:
-    try:
-        shutil.rmtree(folder)
-    except (OSError, RecursionError):  # Folders made unreadable, or nested thousands deep.
-        for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
-            subprocess.run([*command, folder], stderr=subprocess.DEVNULL, check=False)
+def _close_gate(running: _Running) -> None:
+    if running.listener is not None:
+        os.close(running.listener)
+        running.listener = None

@@ -1,5 +1,7 @@
 """Confinement of a forked process and all that it starts. Linux only.
 
-`confine.Sandbox` is the entry. It joins four parts: `files` (Landlock), `syscalls` (seccomp),
-`gate` (forks and signals, decided one by one) and `usage` (what the whole tree consumes).
+`confine.Sandbox` puts a process in: `files` sets its Landlock rules, and `syscalls` its seccomp
+filter. What neither can express is held by the kernel (`seccomp_notify`) until the warden has
+decided on it (`gate`), or has done it in the caller's place (`own_files`, `shared_memory` and
+`unix_sockets`). `workspace` is the folder that it works in, and `usage` is what it consumes.
 """

@@ -12,14 +12,15 @@ from pathlib import Path
 import pyseccomp
 from py_landlock import LandlockError, landlock_sys
 
-from autograder.limits import Limits
-from autograder.sandbox import files, gate, syscalls
+from autograder.limits import OPEN_FILES, Limits
+from autograder.sandbox import files, gate, seccomp_notify, syscalls
 from autograder.sandbox.syscalls import checked, libc
+from autograder.sandbox.workspace import Workspace
 
-_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 4, 36, 38
+CONFINED = b"+"
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_CHILD_SUBREAPER = 1, 4, 36
 _CAPABILITY_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
 _FIRST_SPARE_UID = 40_000
-_OPEN_FILES = 256
 
 
 class Unavailable(Exception):
@@ -31,7 +32,7 @@ def adopt_orphans() -> None:
 
 
 class Sandbox:
-    """Prepared once in the warm parent, and entered by each fork.
+    """Prepared once in the warden, and entered by each fork.
 
     With Landlock, a fork keeps its user. Without it, and only where `spare_users` says that the
     machine is a throwaway container, it becomes a user of its own and file modes do that job.
@@ -41,9 +42,7 @@ class Sandbox:
         self, limits: Limits, readable: Sequence[Path], secret: Sequence[Path], spare_users: bool
     ) -> None:
         self._limits = limits
-        self._users_made = 0
         self._files: files.FileRules | None = None
-        abi = 0
         try:
             abi = landlock_sys.get_abi_version()
         except LandlockError as error:
@@ -54,61 +53,60 @@ class Sandbox:
             self._files = files.FileRules(abi, readable, secret)
             if pyseccomp.get_api() < 5:
                 raise Unavailable("seccomp user notification (libseccomp 2.5 or later) is missing")
-            self._gate = gate.gate_filter()
+            self._gate = gate.gate_filter(hold_sockets=abi < files.UNIX_SOCKET_ABI)
         if not Path("/proc/thread-self/children").exists():
             raise Unavailable("/proc does not list child processes (CONFIG_PROC_CHILDREN)")
-        self._allow_list = syscalls.allow_list(unix_sockets=abi >= files.UNIX_SOCKET_ABI)
-
-    def prepare(self, scratch: Path) -> int:
-        """Do the parent's share of the work. Return the ruleset to enter, or -1."""
-        if self._files:
-            return self._files.ruleset(scratch)
-        self._users_made += 1
-        scratch.parent.chmod(0o711)
-        for path in [scratch, *scratch.rglob("*")]:
-            os.chown(path, self._user, self._user)
-        return -1
+        self._allow_list = syscalls.allow_list(has_gate=self.has_gate)
 
     @property
-    def _user(self) -> int:
-        return _FIRST_SPARE_UID + self._users_made % 20_000
+    def has_gate(self) -> bool:
+        return self._files is not None
 
-    def enter(self, ruleset: int, parent: socket.socket) -> None:
-        """Confine this process. The parent is sent the gate's listener, if there is one."""
+    def admit(self, workspace: Workspace, number: int) -> None:
+        """Open a new workspace to whichever fork is given it."""
+        if self._files:
+            workspace.ruleset = self._files.ruleset(workspace.folder, workspace.temp)
+            return
+        root = Path(workspace.folder).parent
+        root.parent.chmod(0o711)
+        for path in (root, workspace.folder, workspace.temp):
+            os.chown(path, _FIRST_SPARE_UID + number, _FIRST_SPARE_UID + number)
+
+    def enter(self, folder: str, ruleset: int, largest_file: int, warden: socket.socket) -> None:
+        """Confine this process. The warden is sent the gate's listener, if there is one."""
         os.setsid()
         adopt_orphans()
-        self._set_limits()
-        checked(libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+        self._set_limits(largest_file)
         listeners = []
         if self._files:
             _drop_capabilities()
             files.enforce(ruleset)
-            listeners.append(self._gate.load(gate.NEW_LISTENER))
+            listeners.append(seccomp_notify.listen(self._gate))
         else:
-            self._become_spare_user()
+            syscalls.forbid_new_privileges()
+            self._become_user(os.stat(folder).st_uid)
         checked(libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
-        socket.send_fds(parent, [b"+"], listeners)
-        _limit(resource.RLIMIT_NOFILE, _OPEN_FILES)  # Last: the parent's are still open here.
+        _limit(resource.RLIMIT_NOFILE, OPEN_FILES)
         self._allow_list.load()
-        parent.send(b"+")
+        socket.send_fds(warden, [CONFINED], listeners)
 
-    def _set_limits(self) -> None:
+    def _set_limits(self, largest_file: int) -> None:
         inherited = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
         Path("/proc/self/oom_score_adj").write_text("1000")
         for kind, wanted in (
             # Memory counts here before it is used, so this cap is looser than the warden's.
             (resource.RLIMIT_DATA, inherited + (self._limits.memory_mb << 20) * 2),
-            (resource.RLIMIT_FSIZE, self._limits.disk_mb << 20),
+            (resource.RLIMIT_FSIZE, largest_file),
             (resource.RLIMIT_CPU, int(self._limits.total_seconds) * 2 + 60),
             (resource.RLIMIT_CORE, 0),
         ):
             _limit(kind, wanted)
 
-    def _become_spare_user(self) -> None:
+    def _become_user(self, user: int) -> None:
         _limit(resource.RLIMIT_NPROC, self._limits.processes)
         os.setgroups([])
-        os.setgid(self._user)
-        os.setuid(self._user)
+        os.setgid(user)
+        os.setuid(user)
         checked(libc.prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0))
 
 

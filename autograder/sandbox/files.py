@@ -7,12 +7,16 @@ from pathlib import Path
 from py_landlock import AccessFs, Scope, landlock_sys
 from py_landlock.abi import ABIVersion, get_supported_fs, get_supported_scope
 
+from autograder.sandbox.syscalls import forbid_new_privileges
+
 SYSTEM_PATHS = """
     /bin /lib /lib32 /lib64 /sbin /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/sbin /usr/share
-    /usr/local/bin /usr/local/lib /usr/local/share/fonts /nix/store
+    /usr/include /usr/local/bin /usr/local/lib /usr/local/share/fonts /nix/store
     /etc/alternatives /etc/fonts /etc/group /etc/ld.so.cache /etc/localtime /etc/mime.types
     /etc/nsswitch.conf /etc/os-release /etc/passwd /etc/ssl/certs /etc/ssl/openssl.cnf
-    /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu /sys/fs/cgroup
+    /etc/protocols /etc/services /etc/timezone
+    /proc/cpuinfo /proc/filesystems /proc/loadavg /proc/meminfo /proc/stat /proc/uptime
+    /proc/version /proc/vmstat /sys/devices/system/cpu /sys/devices/system/node /sys/fs/cgroup
     /dev/random /dev/urandom /dev/zero
 """
 UNIX_SOCKET_ABI = 9
@@ -22,7 +26,7 @@ _NEWEST_KNOWN_ABI = 7
 
 
 class FileRules:
-    """Everything is denied but reading the given paths, and using one scratch folder."""
+    """Everything is denied but reading the given paths, and using one workspace."""
 
     def __init__(self, abi: int, readable: Iterable[Path], secret: Iterable[Path]) -> None:
         known = ABIVersion(min(abi, _NEWEST_KNOWN_ABI))
@@ -39,17 +43,21 @@ class FileRules:
         ]
         self._rules.append(_rule(Path(os.devnull), AccessFs.READ_FILE | AccessFs.WRITE_FILE))
 
-    def ruleset(self, scratch: Path) -> int:
+    def ruleset(self, *own_folders: str) -> int:
         attributes = landlock_sys.RulesetAttr(self._handled, 0, self._scopes)
         ruleset = landlock_sys.create_ruleset(attributes)
-        own = _rule(scratch, self._files & ~(AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK))
-        for rule in [*self._rules, own]:
+        access = self._files & ~int(AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK)
+        own = [_rule(Path(folder), access) for folder in own_folders]
+        for rule in [*self._rules, *own]:
             landlock_sys.add_rule(ruleset, rule)
-        os.close(own.parent_fd)
+        for rule in own:
+            os.close(rule.parent_fd)
         return ruleset
 
 
 def enforce(ruleset: int) -> None:
+    """Confine the calling thread, and whatever it starts."""
+    forbid_new_privileges()
     landlock_sys.restrict_self(landlock_sys.RulesetFd(ruleset), None)
 
 

@@ -1,5 +1,6 @@
 """What the grader can do with a student's process, however it was started."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,6 +10,13 @@ class Exit:
     status: int
     exceeded: str = ""
     """The limit that the process was killed for, if any."""
+    was_running: bool = False
+    """It had not ended by itself, so its status is the grader's doing."""
+    own_signals: Sequence[int] = ()
+    """Those that the submission is known to have sent."""
+    paused: bool = False
+    """Something outside stopped it for a while."""
+    disk_was_full: bool = False
 
 
 class Process(Protocol):
@@ -22,4 +30,5 @@ class Process(Protocol):
 
     def kill(self) -> None: ...
 
-    def close(self) -> Exit: ...
+    def close(self, *, dying: bool) -> Exit:
+        """`dying` says that its channel has closed, so it is likely to end by itself."""

@@ -1,6 +1,7 @@
 """How far a notebook's cells have got, and which statements were left out on the way."""
 
-from autograder.channel.messages import PassedOver, Started
+from autograder.causes import Cause, Kind, from_data
+from autograder.channel.messages import PassedOver, RanLate, Started
 from autograder.channel.script import NothingInstalled
 from autograder.limits import Limits
 from autograder.results import Note, Outcome
@@ -9,6 +10,7 @@ from autograder.session.stopwatch import Allowance
 from autograder.text import clip
 
 MAX_NOTES = 30
+_RAN_LATE = "This uses a name that is defined further down, so it was run after the last cell."
 
 
 class Progress:
@@ -16,6 +18,7 @@ class Progress:
         self.skipped: dict[tuple[int, int], Note] = {}
         """Statements that hung or crashed, by cell and position. No later process runs them."""
         self._limits = limits
+        self._limits_hit: set[Cause] = set()
         self._overruns = 0
         self._hung: set[str] = set()
         """Functions that a statement which timed out could reach."""
@@ -27,6 +30,7 @@ class Progress:
         self.allowance = Allowance(max(60, self._limits.cell_seconds))
         self._passed_over: dict[Note, str] = {}
         """With the kind of each one's error."""
+        self._causes: dict[Note, set[Cause]] = {}
 
     def begin_statement(self, statement: Started) -> Allowance:
         self.finish_statement()
@@ -50,11 +54,28 @@ class Progress:
         if key in self.skipped:  # Only a forged report repeats, and it must still add up.
             key = (-1, len(self.skipped))
         self.skipped[key] = _note(self.statement, f"This {fault.message}", fault.outcome)
+        self._limits_hit.add(Cause(Kind.ERROR, f"a line of a cell: {fault.outcome}"))
 
     def pass_over(self, error: PassedOver) -> None:
         if len(self._passed_over) < MAX_NOTES:
             text = f"{error.kind}: {error.text}".removesuffix(": ")
-            self._passed_over[_note(error, text)] = error.kind
+            note = _note(error, text)
+            self._passed_over[note], self._causes[note] = error.kind, from_data(error.causes)
+
+    def ran_late(self, statement: RanLate) -> None:
+        for note in list(self._passed_over):
+            if (note.cell, note.line) == (statement.cell, statement.line):
+                late = _note(statement, _RAN_LATE)
+                self._passed_over[late] = self._passed_over.pop(note)
+                self._causes.pop(note, None)
+
+    @property
+    def errors(self) -> set[Cause]:
+        return self._limits_hit.union(*self._causes.values())
+
+    @property
+    def refusals(self) -> set[Cause]:
+        return {cause for cause in self.errors if cause.kind is not Kind.ERROR}
 
     @property
     def notes(self) -> list[Note]:
@@ -67,5 +88,5 @@ class Progress:
         return [n for n in self.notes if self._passed_over.get(n) != NothingInstalled.__name__]
 
 
-def _note(at: Started | PassedOver, text: str, outcome: Outcome = Outcome.FAILED) -> Note:
+def _note(at: Started | PassedOver | RanLate, text: str, outcome: Outcome = Outcome.FAILED) -> Note:
     return Note(abs(at.cell) % 10**6, abs(at.line) % 10**6, clip(text, 200), outcome)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
-from autograder.channel.values import Handle
+from autograder.channel.values import BY_NAME, Handle
 from autograder.results import Outcome
 from autograder.session.faults import Fault, Stage
 
@@ -51,7 +51,7 @@ class Remote:
 
     def _not_data(self, *args: object, **kwargs: object) -> NoReturn:
         message = (
-            f"Expected plain data, such as a number or an array, but got a {self._handle.kind}."
+            f"Expected plain data, such as a number or an array, but got a {kind_of_remote(self)}."
         )
         raise Fault(Outcome.FAILED, message, Stage.TYPE)
 
@@ -64,13 +64,22 @@ class Remote:
 def handle_of(remote: Remote, owner: tuple[int, int]) -> Handle:
     if remote._owner[0] != owner[0]:
         raise TypeError("an object cannot move between the student and the reference")
-    if remote._owner != owner:
+    if remote._owner != owner and remote._handle.id != BY_NAME:
         raise Fault(Outcome.CRASHED, "needs an object that was lost when Python crashed.")
     return remote._handle
 
 
 def kind_of_remote(remote: Remote) -> str:
-    return remote._handle.kind
+    return "function" if remote._handle.id == BY_NAME else remote._handle.kind
+
+
+def name_of_remote(remote: Remote) -> str | None:
+    return remote._handle.kind if remote._handle.id == BY_NAME else None
+
+
+def detached(remote: Remote) -> tuple[Any, ...]:
+    """Say how to pickle a stand-in that keeps only its type's name, for another process."""
+    return Remote, (remote._handle, (0, 0), None)
 
 
 def rename(remote: Remote, label: str) -> None:

@@ -5,14 +5,16 @@ that killed it. So a fault costs only what depends on it, and a healthy notebook
 """
 
 import math
+import signal
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
 
+from autograder.causes import Cause, from_data
 from autograder.channel.frames import ChannelClosed, ChannelError
 from autograder.channel.messages import (
     Callback,
@@ -21,74 +23,80 @@ from autograder.channel.messages import (
     Message,
     PassedOver,
     Raised,
+    RanLate,
+    Refused,
     Request,
     Returned,
     Started,
 )
-from autograder.channel.script import Script
+from autograder.channel.script import OUT_OF_TIME, Script
 from autograder.channel.values import Handle
 from autograder.errors import AutograderError
 from autograder.limits import Limits
 from autograder.results import Note, Outcome
 from autograder.session.faults import Fault
 from autograder.session.launcher import Launcher
+from autograder.session.machine import OUTSIDE_SIGNALS, MachineFault, full_disk
 from autograder.session.process import Exit, Process
 from autograder.session.progress import Progress
+from autograder.session.refusals import RefusalsByName
 from autograder.session.remote import Remote, handle_of
+from autograder.session.report import Report
 from autograder.session.stopwatch import Allowance, Stopwatch
 from autograder.text import clip
 
 _RESTARTS_BEFORE_WARY = 10
 _MAX_RESTARTS = 20
-_MAX_OBJECTS = 2000
+_OWN_WORK_SECONDS = 60
 
 
 class Restart(BaseException):
     """Raised by a checkpoint handler whose process died, to have the cells run again."""
 
 
+@dataclass(frozen=True)
+class Program:
+    script: Script
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """The student's own. The launcher adds the assignment's."""
+    other_code: Sequence[str] = ()
+    """Source that the cells run indirectly, whose imports are worth loading ahead too."""
+    ceiling: float = math.inf
+    """Lowers the limit on every call, for code that is known to be quick if it ends."""
+    measure_memory: bool = False
+
+
 class Session:
-    def __init__(
-        self, launcher: Launcher, limits: Limits, script: Script, files: Mapping[str, bytes]
-    ) -> None:
-        self.limits, self.script = limits, script
+    def __init__(self, launcher: Launcher, limits: Limits, program: Program) -> None:
+        self.limits, self.program = limits, program
         self.on_checkpoint: Callable[[str], None] | None = None
         self.on_start: Callable[[], None] = lambda: None
         self.make_remote: Callable[[Handle], object] = lambda handle: handle
         self.total = Allowance(limits.total_seconds)
         self.progress = Progress(limits)
-        self.flags: set[str] = set()
-        self.ceiling = math.inf
-        """Lowers the limit on every call, for code that is known to be quick if it ends."""
-        self.slowest: dict[str, float] = {}
-        """The longest request so far under each `account`, in wall-clock seconds."""
+        self.report = Report()
         self.generation = 0
         """Counts processes. A handle dies with the process that gave it out."""
         self.received = self.last_received = 0
         """About how much memory the replies so far would fill, and the last one alone."""
-        self._launcher, self._files = launcher, files
+        self._launcher = launcher
         self._process: Process | None = None
         self._callbacks: list[Callable[..., object]] = []
         self._overruns: Counter[str] = Counter()
         """Timeouts under each account."""
-        self._restarts = self._objects_seen = 0
-        self._earlier_seconds = 0.0
+        self._refusals: set[Cause] = set()
+        self._signals: set[int] = set()
+        """Those that ended or interrupted some part of this process, and were not the grader's."""
+        self._restarts = 0
 
     def __enter__(self) -> "Session":
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
+        if self.program.measure_memory and self.alive and not failure:
+            self.report.peak_memory = getattr(self.request("peak_memory", seconds=10), "value", 0)
         self.close()
-
-    def renew(self) -> None:
-        """Forget the time used so far, for a session that outlives one submission."""
-        self._earlier_seconds += self.total.used
-        self.total.used, self.total.interrupted_at = 0, None
-        self._overruns.clear()
-        # Neither side ever lets go of an object, and the kernel's limit on time never restarts.
-        if self._objects_seen > _MAX_OBJECTS or self._earlier_seconds > self.limits.total_seconds:
-            self.close()
-            self._objects_seen, self._callbacks, self._earlier_seconds = 0, [], 0
+        self.report.errors |= self.progress.errors
 
     @property
     def alive(self) -> bool:
@@ -98,18 +106,43 @@ class Session:
     def notes(self) -> list[Note]:
         return self.progress.notes
 
-    def close(self) -> Exit:
+    @property
+    def has_refusals(self) -> bool:
+        return bool(self._refusals)
+
+    def take_refusals(self) -> set[Cause]:
+        """Return those that requests have met since this was last called."""
+        taken, self._refusals = self._refusals, set()
+        return taken
+
+    def refusals_by_name(self) -> RefusalsByName:
+        try:
+            reply = self.request("refusals_by_name", seconds=_OWN_WORK_SECONDS)
+        except Fault:
+            return RefusalsByName(None)
+        return RefusalsByName(getattr(reply, "value", None))
+
+    def close(self, *, dying: bool = False) -> Exit:
         process, self._process = self._process, None
         if process is None:
             return Exit(0)
         self._stopwatch.stop()
-        return process.close()
+        ended = process.close(dying=dying)
+        if not (ended.was_running or ended.exceeded or self._stopwatch.has_killed):
+            self._signals.add(-ended.status)
+        faults = self.report.machine_faults
+        for number in self._signals & OUTSIDE_SIGNALS - set(ended.own_signals):
+            faults.add(f"Its process was sent {signal.Signals(number).name} from outside.")
+        faults.update(["Its process was paused from outside."] if ended.paused else [])
+        faults.update([full_disk()] if ended.disk_was_full else [])
+        self._signals.clear()
+        return ended
 
     def start(self) -> None:
         """Have a live process that has run all the cells."""
         while not self.alive:
             if self.total.overrun or self._restarts >= _MAX_RESTARTS:
-                self.flags.add("The notebook used up its total time or kept crashing.")
+                self.report.flags.add("The notebook used up its total time or kept crashing.")
                 raise Fault(Outcome.TIMED_OUT, "Your notebook used up all of its time.")
             try:
                 self._run_cells()
@@ -123,7 +156,9 @@ class Session:
                 self._restarts += 1
 
     def _run_cells(self) -> None:
-        self._process = process = self._launcher.launch(self._files)
+        program = self.program
+        sources = [*(source for _, source in program.script.cells), *program.other_code]
+        self._process = process = self._launcher.launch(program.files, sources)
         self._stopwatch = Stopwatch(process, self.total)
         self._channel = Channel(
             process.read_fd, process.write_fd, self._export, self._resolve, msgspec.convert
@@ -133,10 +168,14 @@ class Session:
         self.on_start()
         wary = self._restarts >= _RESTARTS_BEFORE_WARY
         if wary:
-            self.flags.add("The notebook crashed so often that its later calls were not run.")
-        script = replace(self.script, skip=list(self.progress.skipped), wary=wary)
+            self.report.flags.add(
+                "The notebook crashed so often that its later calls were not run."
+            )
+        script = replace(program.script, skip=list(self.progress.skipped), wary=wary)
         request = Request("run", [vars(script), self.on_checkpoint is not None])
+        started = time.perf_counter()
         reply = self._exchange(request, self.progress.allowance)
+        self.report.cells_seconds = time.perf_counter() - started
         if isinstance(reply, Raised):
             raise Fault(Outcome.CRASHED, "left Python unable to go on.")
         self.progress.finish_statement()
@@ -146,16 +185,19 @@ class Session:
     ) -> Returned | Raised:
         """A `Fault`'s message completes a sentence about whatever was asked for."""
         self.start()
+        slowest = self.report.slowest
         if account:
             seconds = self.limits.after(self._overruns[account], seconds)
-        allowance, started = Allowance(min(seconds, self.ceiling)), time.perf_counter()
+        allowance, started = Allowance(min(seconds, self.program.ceiling)), time.perf_counter()
         try:
             reply = self._exchange(Request(operation, list(arguments)), allowance)
         finally:
             self._overruns[account] += allowance.overrun
-        self.slowest[account] = max(time.perf_counter() - started, self.slowest.get(account, 0))
+        slowest[account] = max(time.perf_counter() - started, slowest.get(account, 0))
         if allowance.overrun:
             raise Fault.of_timeout(allowance, reply if isinstance(reply, Raised) else None)
+        if isinstance(reply, Raised) and OUT_OF_TIME in reply.kinds:
+            self._signals.add(signal.SIGXCPU)
         return reply
 
     def resume(self, seconds: float) -> Returned | Raised:
@@ -180,8 +222,14 @@ class Session:
         match message:
             case Started() if running_cells:
                 self._stopwatch.switch(self.progress.begin_statement(message))
+            case PassedOver(kind=kind) if running_cells and kind == OUT_OF_TIME:
+                self._signals.update([] if self.progress.allowance.overrun else [signal.SIGXCPU])
             case PassedOver() if running_cells:
                 self.progress.pass_over(message)
+            case RanLate() if running_cells:
+                self.progress.ran_late(message)
+            case Refused(causes):
+                self._refusals |= from_data(causes) if len(self._refusals) < 100 else set()
             case Checkpoint(name):
                 if running_cells and self.on_checkpoint:
                     self.on_checkpoint(name)
@@ -209,26 +257,23 @@ class Session:
             return handle_of(value, (id(self), self.generation))
         if not callable(value):
             raise TypeError(f"a {type(value).__name__} cannot be passed to the student's code")
-        self._objects_seen += 1
         self._callbacks.append(value)
         return Handle(len(self._callbacks) - 1, "callback")
 
     def _resolve(self, handle: Handle) -> object:
-        self._objects_seen += 1
-        return self.make_remote(Handle(handle.id, clip(handle.kind, 40)))
+        return self.make_remote(Handle(abs(handle.id), clip(handle.kind, 40)))
 
     def _death(self, error: ChannelError, allowance: Allowance) -> Fault:
-        ended = self.close()
+        ended = self.close(dying=isinstance(error, ChannelClosed))
         if allowance.starved:
-            raise AutograderError("The machine was too busy to run this submission.")
+            raise MachineFault("The machine was too busy to run this submission.")
         if allowance.overrun or self.total.overrun:
             return Fault.of_timeout(allowance if allowance.overrun else self.total)
         if not isinstance(error, ChannelClosed) and not ended.exceeded:
-            self.flags.add("The notebook wrote to the grader's channel.")
+            self.report.flags.add("The notebook wrote to the grader's channel.")
             return Fault(Outcome.CRASHED, "sent the grader something that it could not read.")
-        return self.explain(ended)
-
-    def explain(self, ended: Exit) -> Fault:
-        if ended.status == -9 and not ended.exceeded:
-            self.flags.add("A process was killed, perhaps because the machine ran out of memory.")
         return Fault.of_exit(ended, self.limits)
+
+    def explain_fork(self, status: int) -> Fault:
+        self._signals.add(-status)
+        return Fault.of_exit(Exit(status), self.limits)

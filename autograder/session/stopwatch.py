@@ -38,6 +38,7 @@ class Stopwatch:
     def __init__(self, process: Process, total: Allowance) -> None:
         self._process = process
         self._total = total
+        self.has_killed = False
         self._stack: list[Allowance] = []
         self._excuses, self._excused_lately = 0, False
         self._lock = threading.Lock()
@@ -87,7 +88,7 @@ class Stopwatch:
                     self._charge(before, used)
                 if self._total.used > self._total.seconds:
                     self._total.interrupted_at = self._total.used
-                    self._process.kill()
+                    self._kill()
                 cpu_before, before = cpu, self._stack[-1]
 
     def _charge(self, allowance: Allowance, used: float) -> None:
@@ -97,4 +98,8 @@ class Stopwatch:
             allowance.interrupted_at = allowance.used
             self._process.interrupt()
         elif allowance.starved or allowance.used > (allowance.interrupted_at or 1e99) + _GRACE:
-            self._process.kill()
+            self._kill()
+
+    def _kill(self) -> None:
+        self.has_killed = True
+        self._process.kill()

@@ -11,6 +11,8 @@ import psutil
 
 from autograder.session.process import Exit
 
+_EXIT_SECONDS = 5
+
 
 class UnconfinedProcess:
     def __init__(self, child: "subprocess.Popen[bytes]", scratch: Path) -> None:
@@ -48,8 +50,11 @@ class UnconfinedProcess:
             with contextlib.suppress(OSError):
                 os.killpg(self._child.pid, signal.SIGKILL)
 
-    def close(self) -> Exit:
+    def close(self, *, dying: bool) -> Exit:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._child.wait(_EXIT_SECONDS if dying else 0)
+        was_running = self._child.returncode is None
         with self._child:
             self.kill()
         shutil.rmtree(self._scratch, ignore_errors=True)
-        return Exit(self._child.returncode)
+        return Exit(self._child.returncode, was_running=was_running)

@@ -1,0 +1,74 @@
+"""The reference, as a check sees it. Each submission meets it in its first state.
+
+Its process starts only when a request cannot be answered from the memo.
+"""
+
+from typing import Any
+
+from autograder.channel.messages import Returned
+from autograder.channel.values import BY_NAME, Handle
+from autograder.checks.memo import Memo, key_of
+from autograder.checks.subject import Subject
+from autograder.errors import AutograderError
+from autograder.session.remote import Remote, kind_of_remote, name_of_remote, rename
+from autograder.session.session import Session
+
+__tracebackhide__ = True
+
+
+class Reference(Subject):
+    def __init__(self, session: Session, memo: Memo) -> None:
+        super().__init__(session)
+        self._memo = memo
+
+    def get(self, name: str) -> Any:
+        key = key_of("get", name)
+        assert key
+        if name not in self._memo.functions:
+            if self._memo.knows(key):
+                return self._memo.recall(key)
+            value = super().get(name)
+            is_function = isinstance(value, Remote) and kind_of_remote(value) == "function"
+            if not (self._memo.filling and is_function and not self._may_rebind(name)):
+                self._memo.keep(key, value, from_state=True)
+                return value
+            self._memo.functions.add(name)
+        function = self._remote(Handle(BY_NAME, name))
+        rename(function, name)
+        return function
+
+    def _act(self, label: str, action: str, operands: list[Any], kwargs: dict[str, Any]) -> Any:
+        name = name_of_remote(operands[0]) if action in ("call", "observe") else None
+        key = key_of(name, action, operands[1:], kwargs, self._seed) if name else None
+        if key and self._memo.knows(key):
+            return self._memo.recall(key)
+        if not self._memo.filling:
+            return super()._act(label, action, operands, kwargs)
+        self._prepare()
+        objects = [value for value in (*operands, *kwargs.values()) if isinstance(value, Remote)]
+        before, reads_state = self._summarise(objects)
+        try:
+            value = super()._act(label, action, operands, kwargs)
+        finally:
+            is_unchanged = before is not None and self._summarise(objects)[0] == before
+            if not is_unchanged:
+                self._memo.note_change()
+        if key and is_unchanged and value is not None:  # With no result, it was run for an effect.
+            self._memo.keep(key, value, from_state=reads_state)
+        return value
+
+    def _summarise(self, objects: list[Remote]) -> tuple[str | None, bool]:
+        seconds = self.session.limits.cell_seconds
+        reply = self.session.request("summarise", objects, seconds=seconds)
+        summary: tuple[str | None, bool] = (None, True)
+        return reply.value if isinstance(reply, Returned) else summary
+
+    def keep(self, record: list[Any], *values: Any) -> None:
+        """Nothing is ever compared with this side's transcript."""
+
+    def _prepare(self) -> None:
+        """Nothing is forbidden here: the master has passed the checks as a student."""
+        if not self.session.alive:
+            self.session.start()
+            if failures := self.session.progress.failures:
+                raise AutograderError(f"The reference failed to start again. {failures[0].text}")

@@ -1,0 +1,33 @@
+"""Which modules are loaded before a notebook's first cell, where they cost none of its time."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+_IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +import +\(?([\w, ]*)|import +([\w., ]+))", re.M)
+
+
+@dataclass(frozen=True)
+class Preload:
+    allowed: frozenset[str] = frozenset()
+    """Public modules of declared packages. No other is trusted to run outside the sandbox."""
+    base: tuple[str, ...] = ()
+    """Those that the master imports, which every notebook gets."""
+
+    def wanted_by(self, sources: Iterable[str], files: Iterable[str] = ()) -> list[str]:
+        """A file of the notebook's own takes the place of a package with its name."""
+        own = {re.split(r"[./]", name)[0] for name in files}
+        named = {module for source in sources for module in _imports(source)}
+        return sorted(
+            module
+            for module in (named & self.allowed).difference(self.base)
+            if module.partition(".")[0] not in own
+        )
+
+
+def _imports(code: str) -> Iterator[str]:
+    for package, members, modules in _IMPORT.findall(code):
+        names = [part.split()[0] for part in (members or modules).split(",") if part.strip()]
+        for name in [package, *(f"{package}.{name}" for name in names)] if package else names:
+            parts = name.split(".")
+            yield from (parts[0], ".".join(parts[:2]))
