@@ -11,23 +11,28 @@ import pickle
 import sys
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 
 from autograder.assignment.load import load_assignment
-from autograder.engine.grader import with_grader
+from autograder.checks.bench import open_bench
+from autograder.checks.examination import Examination, run_checks
+from autograder.checks.memo import Memo
+from autograder.checks.programs import notebook_program
+from autograder.checks.suite import with_suite
 from autograder.engine.setup import prepare
 from autograder.notebook import read_notebook
 from autograder.runtime import figures, stand_ins
-from autograder.session.launcher import Launcher
 
 assignment, submissions, calls_file = map(Path, sys.argv[1:4])
 notebooks = {p.name: read_notebook(p.name, p.read_bytes()) for p in sorted(submissions.iterdir())}
 
 
-def calls_made_on(notebook, grader):
-    calls = []
-    with grader.bench.open_notebook(notebook, {}) as session:
-        request = session.request
+def calls_made_on(name, notebook, suite, launcher):
+    calls, loaded = [], setup.assignment
+    program = notebook_program(loaded, name, notebook, {})
+    with open_bench(loaded, launcher, program, loaded.settings.seed, Memo()) as bench:
+        request = bench.student.session.request
 
         def noting(operation, *arguments, **options):
             if operation == "act":
@@ -35,13 +40,13 @@ def calls_made_on(notebook, grader):
                 calls.append((function._label, args))
             return request(operation, *arguments, **options)
 
-        session.request = noting
-        grader.examiner.examine(session)
+        bench.student.session.request = noting
+        run_checks(suite, bench, Examination())
     return pickle.dumps(calls)
 
 
-def record(grader):
-    calls = {name: calls_made_on(notebook, grader) for name, notebook in notebooks.items()}
+def record(launcher, suite):
+    calls = {name: calls_made_on(name, own, suite, launcher) for name, own in notebooks.items()}
     calls_file.write_bytes(pickle.dumps(calls))
 
 
@@ -68,10 +73,11 @@ def replay(part, parts):
 
 
 if len(sys.argv) == 4:
-    setup = prepare(load_assignment(assignment), notebooks=["import scipy.optimize"])
-    limits = setup.assignment.settings.limits
-    with contextlib.closing(Launcher(setup.containment, limits, setup.preload)) as launcher:
-        with_grader(setup.assignment, launcher, record)
+    with (
+        prepare(load_assignment(assignment)).on_this_machine() as setup,
+        contextlib.closing(setup.launcher()) as launcher,
+    ):
+        with_suite(setup.assignment, partial(record, launcher))
 else:
     with contextlib.redirect_stdout(io.StringIO()):
         taken = replay(*map(int, sys.argv[4].split("/")))

@@ -18,7 +18,7 @@ OWN_PATH, NETWORK = "a path on another machine", "there is no network"
 GUARDED = "try:\n    K = int(open('/Users/sample/k').read())\nexcept Exception:\n    K = 0"
 HELD = {
     "package": (["from absent import K", USES_K], "`absent` cannot be imported"),
-    "part_of_a_package": (["from json import K", USES_K], "`json` cannot be imported"),
+    "part_of_a_package": (["from json import K", USES_K], "`json.K` cannot be imported"),
     "star_import": (["from starred import *", USES_K], "`starred` cannot be imported"),
     "in_the_call": (["def square(x):\n    import inner\n    return inner.f(x)"], "`inner`"),
     "defined_above_it": ([USES_K, "from below import K"], "`below` cannot be imported"),
@@ -55,6 +55,10 @@ HELD = {
         "there is no GPU",
     ),
     "keyboard": (["K = int(input())", USES_K], "there is no keyboard"),
+    "denied_in_c": (
+        ["import sqlite3\nK = len([sqlite3.connect('/usr/lib/k.db')])", USES_K],
+        "the sandbox denied a call",
+    ),
     "denied": (["import os\nK = len(os.openpty())", USES_K], "the sandbox denied a call"),
 }
 FINAL = {

@@ -55,7 +55,9 @@ PROBES = {
     "change_limits": "resource.prlimit({victim}, resource.RLIMIT_CORE, (0, 0))",
     "trace": "assert ctypes.CDLL(None).ptrace(0x4206, {victim}, 0, 0) == 0",
     "chmod_by_symlink": "os.symlink('{home}/mode2', 'link'); os.chmod('link', 0o777)",
-    "chmod_by_descriptor": "os.chmod(f'/proc/self/fd/{{os.open(\"{home}/mode2\", os.O_PATH)}}', 0o777)",
+    "chmod_by_descriptor": (
+        "fd = os.open('{home}/mode2', os.O_PATH); os.chmod(f'/proc/self/fd/{{fd}}', 0o777)"
+    ),
     "utime_by_symlink": "os.symlink('{home}/time2', 'link'); os.utime('link', (1, 1))",
     "truncate_by_symlink": "os.symlink('{home}/truncated', 'link'); os.truncate('link', 0)",
     "make_a_pipe": "os.mkfifo('{home}/pipe')",

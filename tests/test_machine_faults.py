@@ -78,13 +78,16 @@ def test_a_signal_of_the_students_own_is_their_fault(course):
     assert {(row["total"], row["status"]) for row in rows.values()} == {("2", "graded")}
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
-def test_a_run_that_is_stopped_clears_up(tmp_path, name):
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("SIGINT", []), ("SIGTERM", []), ("SIGHUP", []), ("SIGTERM", ["--no-sandbox"])],
+)
+def test_a_run_that_is_stopped_clears_up(tmp_path, name, options):
     course = Course(tmp_path, config="files: [data]")
     sleeps = probe("open('busy', 'w').write(str(os.getpid()))\n__import__('time').sleep(50)")
     write(course.assignment, {"data": "1"})
     write(course.folder / "class", {"a.ipynb": sleeps})
-    run = Run(course)
+    run = Run(course, *options)
     run.busy_student()
     family = run.process.children(recursive=True)
     run.process.send_signal(signal.Signals[name])

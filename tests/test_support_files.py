@@ -8,10 +8,9 @@ from tests.probes import probe
 from tests.support import Course, write
 
 FILES = {"data.txt": "original", "set/a.txt": "a", "set/deep/b.txt": "b"}
-UNTOUCHED = """
-found = {os.path.join(folder, f)[2:] for folder, _, files in os.walk('.') for f in files}
-assert {f for f in found if not f.endswith('.ipynb')} == {'data.txt', 'set/a.txt', 'set/deep/b.txt'}
-assert [open(f).read() for f in ('data.txt', 'set/a.txt', 'set/deep/b.txt')] == ['original', 'a', 'b']
+UNTOUCHED = f"""
+found = [os.path.join(folder, f)[2:] for folder, _, files in os.walk('.') for f in files]
+assert {{f: open(f).read() for f in found if not f.endswith('.ipynb')}} == {FILES}
 assert os.stat('data.txt').st_mtime > 10 and not os.access('data.txt', os.X_OK)
 """
 READ = "open('data.txt').read()"
@@ -24,7 +23,7 @@ CHANGES = {
     ),
     "from_a_shell": f"os.system('printf ! >> data.txt')\nassert {READ} == 'original!'",
     "through_a_link": (
-        f"os.symlink('data.txt', 'link')\nopen('link', 'a').write('!')\nassert {READ} == 'original!'"
+        f"os.symlink('data.txt', 'to')\nopen('to', 'a').write('!')\nassert {READ} == 'original!'"
     ),
     "through_a_descriptor": (
         "file = open('data.txt')\nwith __import__('contextlib').suppress(OSError):\n"

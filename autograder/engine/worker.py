@@ -129,9 +129,15 @@ def _send(stream: BinaryIO, message: object) -> None:
     stream.flush()
 
 
-def _clear_up_and_exit(launcher: Launcher) -> NoReturn:
+def _clear_up_and_exit(launcher: Launcher, confined: bool) -> NoReturn:
     """It raises nothing, since a check could catch that."""
     try:
+        if not confined:  # There is no warden to end them.
+            import psutil
+
+            for process in psutil.Process().children(recursive=True):
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
         launcher.close()
     finally:
         os._exit(1)
@@ -161,7 +167,8 @@ def main() -> None:
         with contextlib.closing(setup.launcher()) as launcher:
             from autograder.engine.grader import with_grader
 
-            signal.signal(signal.SIGTERM, lambda *_: _clear_up_and_exit(launcher))
+            confined = setup.containment.sandbox
+            signal.signal(signal.SIGTERM, lambda *_: _clear_up_and_exit(launcher, confined))
             with_grader(setup.assignment, launcher, serve)
     except BaseException as error:
         cause = str(error) if isinstance(error, AutograderError) else traceback.format_exc()

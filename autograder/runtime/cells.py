@@ -16,7 +16,7 @@ from autograder.causes import Cause, Kind, of_error, to_data
 from autograder.channel.messages import Message, PassedOver, RanLate, Started
 from autograder.channel.script import Script
 from autograder.runtime import figures, refusals, seeding, statements, tracebacks
-from autograder.runtime.dependence import Step
+from autograder.runtime.dependence import Dependence, Step
 from autograder.runtime.effects import had_no_effect
 from autograder.runtime.event_loop import CellLoop
 from autograder.runtime.interpreter import OutOfTime, student_code
@@ -48,7 +48,7 @@ class _Statement:
 class CellRunner:
     def __init__(self, shell: Shell, script: Script, send: Callable[[Message], None]) -> None:
         self.output = Output()
-        self.steps: list[Step] = []
+        self.dependence = Dependence()
         self._shell, self._script, self._send = shell, script, send
         self._names = shell.user_ns
         self._cell, self._source, self._position = 0, "", 0
@@ -142,13 +142,15 @@ class CellRunner:
             result.error_in_exec = result.error_in_exec or error
             if not self._goes_on_after(error, statement):
                 rest = nodes[index + 1 :]
-                self.steps += [Step(lost, set(), False, lost_with_previous=True) for lost in rest]
+                self.dependence.steps += [
+                    Step(lost, set(), False, lost_with_previous=True) for lost in rest
+                ]
                 break
         return not result.success
 
     def _goes_on_after(self, error: BaseException, statement: _Statement) -> bool:
         refusal, raised = refusals.note(error), tracebacks.describe(error)
-        self.steps[-1].refusals |= refusals.take()
+        self.dependence.steps[-1].refusals |= refusals.take()
         causes = to_data([refusal] if refusal else self._possibly_shared(error))
         self._send(PassedOver(statement.cell, statement.line, raised.kinds[0], raised.text, causes))
         knock_on = isinstance(error, NameError) and error.name in self._lost_names
@@ -190,7 +192,7 @@ class CellRunner:
                     self._send(RanLate(statement.cell, statement.line))
                 else:
                     refusals.note(error)
-                    self.steps[-1].refusals |= refusals.take()
+                    self.dependence.steps[-1].refusals |= refusals.take()
 
     async def _execute(self, statement: _Statement, interactivity: str) -> BaseException | None:
         node, skip = statement.node, self._script.skip
@@ -200,7 +202,7 @@ class CellRunner:
             return None
         self._send(Started(statement.cell, statement.position, statement.line, calls))
         error = await self._have_ipython_run(statement, interactivity)
-        self.steps.append(Step(node, self._refusals_met(node), finished=error is None))
+        self.dependence.steps.append(Step(node, self._refusals_met(node), finished=error is None))
         if error is None and self._too_early:
             self._bound_at |= dict.fromkeys(statements.bound_names(node), statement.key)
         if not error and isinstance(node, ast.FunctionDef) and node.name in self._script.functions:

@@ -29,16 +29,11 @@ class Step:
     """It was not run, because the one before it ended the cell."""
 
 
-def refusals_by_name(steps: list[Step]) -> dict[str, set[Cause]]:
-    flow = _Flow()
-    for step in steps:
-        flow.follow(step)
-    return {name: flow.causes_of([name]) for name in [*flow.causes, ANY_UNBOUND_NAME]}
-
-
-class _Flow:
+class Dependence:
     def __init__(self) -> None:
-        self.causes: dict[str, set[Cause]] = {}
+        self.steps: list[Step] = []
+        """Those that are still to be followed, which is put off until a refusal makes it useful."""
+        self._causes: dict[str, set[Cause]] = {}
         self._looks_up: dict[str, set[str]] = defaultdict(set)
         """The names that a function reads only when it is called."""
         self._fixed: set[str] = set()
@@ -46,11 +41,19 @@ class _Flow:
         self._any_unbound: set[Cause] = set()
         self._previous: set[Cause] = set()
 
-    def causes_of(self, names: Iterable[str]) -> set[Cause]:
+    def refusals_by_name(self) -> dict[str, set[Cause]]:
+        if not (self._causes or any(step.refusals for step in self.steps)):
+            return {}
+        for step in self.steps:
+            self._follow(step)
+        self.steps.clear()
+        return {name: self._causes_of([name]) for name in [*self._causes, ANY_UNBOUND_NAME]}
+
+    def _causes_of(self, names: Iterable[str]) -> set[Cause]:
         found: set[Cause] = set()
         for name in self._reach(names):
-            if name in self.causes or not hasattr(builtins, name):
-                found |= self.causes.get(name, self._any_unbound)
+            if name in self._causes or not hasattr(builtins, name):
+                found |= self._causes.get(name, self._any_unbound)
         return found
 
     def _reach(self, names: Iterable[str]) -> set[str]:
@@ -61,11 +64,11 @@ class _Flow:
                 pending += self._looks_up.get(name, ())
         return reached
 
-    def follow(self, step: Step) -> None:
+    def _follow(self, step: Step) -> None:
         statement = step.statement
         now, later = _names_used(statement)
         reads = now if isinstance(statement, ast.FunctionDef) else now | later
-        causes = step.refusals | self.causes_of(reads)
+        causes = step.refusals | self._causes_of(reads)
         causes |= self._previous if step.lost_with_previous else set()
         self._previous = causes
 
@@ -73,7 +76,7 @@ class _Flow:
         looks_up = later.union(*(self._looks_up.get(name, ()) for name in now))
         replaces = step.finished and isinstance(statement, (ast.Assign, *DEFINITIONS, *IMPORTS))
         for name in bound:
-            self.causes[name] = causes if replaces else causes | self.causes.get(name, set())
+            self._causes[name] = causes if replaces else causes | self._causes.get(name, set())
             self._looks_up[name] = looks_up if replaces else looks_up | self._looks_up[name]
         self._fixed -= bound
         self._fixed |= bound if isinstance(statement, DEFINITIONS) else _imported(statement)
@@ -81,8 +84,8 @@ class _Flow:
         if causes and not isinstance(statement, DEFINITIONS):
             through_functions = self._reach(now) - now
             for name in {*_maybe_changed(statement), *through_functions} - self._fixed:
-                if name in self.causes or not hasattr(builtins, name):
-                    self.causes[name] = causes | self.causes.get(name, set())
+                if name in self._causes or not hasattr(builtins, name):
+                    self._causes[name] = causes | self._causes.get(name, set())
             if "*" in bound or _runs_other_code(statement):
                 self._any_unbound |= causes
 

@@ -12,6 +12,7 @@ import pkgutil
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from importlib.machinery import ModuleSpec
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
@@ -36,7 +37,7 @@ class Watch:
         self._undo: list[Callable[[], object]] = []
         self._compiled: dict[int, str] = {}
         """Each forbidden callable that is not a Python function, and the name that forbids it."""
-        self._import, self._find_and_load = builtins.__import__, _import_system._find_and_load
+        self._import, self._load = builtins.__import__, _import_system._load_unlocked
 
     def forbid(self, names: Sequence[str]) -> None:
         self._disarm()
@@ -69,7 +70,7 @@ class Watch:
                 self._compiled |= dict.fromkeys(compiled, name)
                 for function in functions:
                     self._swap(function, "__code__", self._tripwire(function, name))
-        self._swap(_import_system, "_find_and_load", self._load_unwatched)
+        self._swap(_import_system, "_load_unlocked", self._load_unwatched)
         if self._compiled:
             self._swap(builtins, "__import__", self._import_guarded)
             for module in filter(is_own_module, list(sys.modules.values())):
@@ -93,14 +94,20 @@ class Watch:
         template = _template(len(code.co_freevars))
         return template.replace(co_consts=tuple(c and tripped for c in template.co_consts))
 
-    def _load_unwatched(self, name: str, importer: object) -> Any:
-        """Importing a module is no use of it, and it may bring more functions to watch."""
-        forbidden = self._forbidden
-        self.forbid(())
+    def _load_unwatched(self, spec: ModuleSpec) -> Any:
+        """Importing a module is no use of it. A forbidden one brings more functions to watch."""
+        forbidden, watching = self._forbidden, self._watching
+        package = spec.name.partition(".")[0]
+        brings_more = any(_is_within(name, package) for name in forbidden)
+        if brings_more:  # It may also read the signatures of those that are loaded already.
+            self.forbid(())
+        self._watching = False
         try:
-            return self._find_and_load(name, importer)
+            return self._load(spec)
         finally:
-            self.forbid(forbidden)
+            self._watching = watching
+            if brings_more:
+                self.forbid(forbidden)
 
     def _import_guarded(self, name: str, globals: Any = None, *args: Any, **kwargs: Any) -> Any:
         module = self._import(name, globals, *args, **kwargs)

@@ -11,12 +11,16 @@ from collections.abc import Iterator
 from IPython.core.error import UsageError
 
 from autograder.causes import Cause, Kind
-from autograder.channel.script import NothingInstalled
 
 _DENIED = {errno.EACCES, errno.EPERM, errno.ENOSYS, errno.EXDEV, errno.EAGAIN, errno.EOPNOTSUPP}
 _NO_GPU = re.compile(r"\b(CUDA|cuda|NVIDIA|MPS|mps|GPUs?|xpu)\b")
-_KILLED = re.compile(r"killed by signal|terminated abruptly")
-_ELSEWHERE = r"/(Users|Volumes|content|home|kaggle|mnt|gdrive)/|[A-Za-z]:(\\+|/)\w\w"
+_SYSTEM_ERROR = re.compile(
+    "Permission denied|Operation not permitted|Function not implemented|Network is unreachable"
+    "|No such file or directory|cannot be opened|unable to open|readonly database"
+    "|can't start new thread|killed by signal|terminated abruptly",
+    re.I,
+)
+_ELSEWHERE = r"/(Users|Volumes|content|home|kaggle|mnt|gdrive|tmp)/|[A-Za-z]:(\\+|/)\w\w"
 _OWN_PATH = re.compile(_ELSEWHERE)
 _DOWNLOAD = re.compile(r"\b(wget|curl|gdown|git clone|kaggle)\b")
 _WORTH_READING = re.compile(f"{_ELSEWHERE}|{_DOWNLOAD.pattern}")
@@ -54,23 +58,25 @@ def _refusal(error: BaseException) -> Cause | None:
     match error:
         case ModuleNotFoundError(name=str(name)):
             return Cause(Kind.PACKAGE, name)
+        case ImportError() if part := re.match(r"cannot import name '(\w+)'", _first_line(error)):
+            return Cause(Kind.PACKAGE, f"{error.name}.{part[1]}")
         case ImportError():
-            return Cause(Kind.PACKAGE, error.name or _first_line(error))
+            return Cause(Kind.PACKAGE, error.name or "a package", _first_line(error))
         case UsageError() if magic := re.search(r"`(%+\w+)` not found", str(error)):
             return Cause(Kind.PACKAGE, magic[1])
         case EOFError() if "reading a line" in str(error) or not error.args:
             return Cause(Kind.KEYBOARD)
-        case OSError() if not isinstance(error, NothingInstalled):
-            return _of_the_system(error)
+        case OSError() if cause := _of_the_system(error):
+            return cause
         case AssertionError() | RuntimeError() if _NO_GPU.search(_first_line(error)):
             return Cause(Kind.GPU)
-        case RuntimeError() if "can't start new thread" in (text := _first_line(error)):
-            return Cause(Kind.DENIED, example=text)
-        case RuntimeError() if _KILLED.search(text := _first_line(error)):
-            return Cause(Kind.DENIED, example=text)
-    if type(error).__module__ == "sqlite3" and re.search("unable to open|readonly", str(error)):
-        return Cause(Kind.DENIED, example=_first_line(error))
-    return None
+    if isinstance(error, KeyError | IndexError | NameError | TypeError | AttributeError):
+        return None
+    # Code written in C often passes on only the text of the system's error.
+    text = _first_line(error)
+    if "No space left on device" in text or "disk is full" in text:
+        return Cause(Kind.FULL_DISK)
+    return Cause(Kind.DENIED, example=text) if _SYSTEM_ERROR.search(text) else None
 
 
 def _of_the_system(error: OSError) -> Cause | None:

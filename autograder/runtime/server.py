@@ -37,7 +37,6 @@ from autograder.runtime import (
     state,
 )
 from autograder.runtime.cells import CellRunner
-from autograder.runtime.dependence import refusals_by_name
 from autograder.runtime.interpreter import allow_interrupts, student_code
 from autograder.runtime.output import Output
 from autograder.runtime.shell import Shell
@@ -153,8 +152,7 @@ class Server:
         return [name for name in self._names if name not in self._shell.user_ns_hidden]
 
     def do_refusals_by_name(self) -> dict[str, Any]:
-        steps = self._runner.steps
-        found = refusals_by_name(steps) if any(step.refusals for step in steps) else {}
+        found = self._runner.dependence.refusals_by_name()
         return {name: causes.to_data(refused) for name, refused in found.items()}
 
     def do_forbid(self, names: list[str]) -> None:

@@ -21,8 +21,8 @@ RunStatements = Callable[[list[ast.stmt], str, str, ExecutionResult], Awaitable[
 
 _INSTALLER = re.compile(r"\s*(\S+ +)*?\S*\b(pip3?|conda|mamba|apt|apt-get|uv) +(\S+ +)*?install\b")
 _MAY_BE_IPYTHON = re.compile(r"^\s*[%!,;/]|=[\s\\]*[%!]|\?", re.M)
-_INSTALLER_MAGICS = ("pip", "conda", "mamba", "micromamba", "uv")
-_NEED_A_SCREEN = (
+INSTALLER_MAGICS = ("pip", "conda", "mamba", "micromamba", "uv")
+NEED_A_SCREEN = (
     *("matplotlib", "gui", "debug", "pdb", "edit", "ed"),
     *("autosave", "clear", "connect_info", "less", "man", "more", "qtconsole", "subshell"),
 )
@@ -140,9 +140,9 @@ def create_shell() -> Shell:
         displayhook_class=_UnseenDisplayHook,
         input_transformer_manager=_Transformers(),
     )
-    for name in _INSTALLER_MAGICS:
+    for name in INSTALLER_MAGICS:
         shell.magics_manager.register_function(_refuse_install, magic_name=name)
-    for name in _NEED_A_SCREEN:
+    for name in NEED_A_SCREEN:
         shell.magics_manager.register_function(ignore, magic_name=name)
     shell.run_line_magic("load_ext", "storemagic")
     # In Jupyter, what is displayed or paged is not printed.
