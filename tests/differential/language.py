@@ -106,7 +106,8 @@ PROCESS = {
         "import subprocess\nx = subprocess.check_output(['head', '-1', '/proc/self/status'])"
     ],
     "psutil": [
-        "import psutil, subprocess\n_me, _child = psutil.Process(), subprocess.Popen(['sleep', '5'])",
+        "import psutil, subprocess",
+        "_me, _child = psutil.Process(), subprocess.Popen(['sleep', '5'])",
         "x = _me.memory_info().rss > 0, _me.num_threads() > 0, psutil.virtual_memory().total",
         "found = _child.pid in [child.pid for child in _me.children()]",
         "_child.kill()\nstatus = _child.wait()",
@@ -137,7 +138,8 @@ PROCESS = {
         "SharedMemory(_a.name)",
     ],
     "anonymous_memory": [
-        "import mmap, os\n_m = mmap.mmap(-1, 9)\nif not (_pid := os.fork()): _m[0] = 7; os._exit(0)",
+        "import mmap, os\n_m = mmap.mmap(-1, 9)",
+        "if not (_pid := os.fork()): _m[0] = 7; os._exit(0)",
         "x = os.waitpid(_pid, 0)[1], _m[0]",
         "_fd = os.memfd_create('a')\ny = os.write(_fd, b'ab'), os.pread(_fd, 2, 0)",
     ],
@@ -148,7 +150,8 @@ PROCESS = {
         "y = _future.result()",
     ],
     "joblib": [
-        "import joblib, numpy as np\n_jobs = (joblib.delayed(np.sum)(np.ones(10**6)) for _ in 'ab')",
+        "import joblib, numpy as np",
+        "_jobs = (joblib.delayed(np.sum)(np.ones(10**6)) for _ in 'ab')",
         "x = joblib.Parallel(2)(_jobs)",
         "y = joblib.Memory('cache', verbose=0).cache(np.sum)([1])",
     ],
@@ -165,11 +168,12 @@ PROCESS = {
     ],
     "priority_and_limits": [
         "import resource, subprocess\nx = subprocess.check_output(['nice', '-n', '1', 'true'])",
-        "resource.setrlimit(resource.RLIMIT_CORE, (0, 0))\n_files = [open('case.ipynb')] * 1",
+        "resource.setrlimit(resource.RLIMIT_CORE, (0, 0))",
         "_files = [open('case.ipynb') for _ in range(600)]\ndel _files",
     ],
     "modes_and_times": [
-        "import os, shutil\nopen('a', 'w').write('text')\nos.chmod('a', 0o750)\nos.utime('a', (5, 6))",
+        "import os, shutil",
+        "open('a', 'w').write('text')\nos.chmod('a', 0o750)\nos.utime('a', (5, 6))",
         "shutil.copy2('a', 'b')\nos.truncate('b', 2)",
         "x = oct(os.stat('b').st_mode), os.stat('a').st_mtime, os.path.getsize('b')",
     ],
@@ -189,7 +193,8 @@ PROCESS = {
     ],
     "databases": [
         "import shelve, sqlite3\n_db = sqlite3.connect('a.db')",
-        "_db.executescript('pragma journal_mode=wal; create table t(x); insert into t values (1)');",
+        "_db.execute('pragma journal_mode=wal');",
+        "_db.executescript('create table t(x); insert into t values (1)');",
         "x = _db.execute('select * from t').fetchall()\n_db.close()",
         "with shelve.open('shelf') as _shelf: _shelf['a'] = 1",
     ],
@@ -198,7 +203,8 @@ PROCESS = {
         "x = np.fromfile('m', 'u1')",
     ],
     "unix_sockets": [
-        "import socket\n_server, _client = socket.socket(socket.AF_UNIX), socket.socket(socket.AF_UNIX)",
+        "import socket",
+        "_server, _client = socket.socket(socket.AF_UNIX), socket.socket(socket.AF_UNIX)",
         "_server.bind('s')\n_server.listen()\n_client.connect('s')\n_other = _server.accept()[0]",
         "socket.send_fds(_client, [b'a'], [0])\nx = socket.recv_fds(_other, 1, 1)[0]",
     ],
@@ -209,7 +215,8 @@ PROCESS = {
         "z = zoneinfo.ZoneInfo('Europe/London')",
     ],
     "profilers": [
-        "import cProfile, tracemalloc\ntracemalloc.start()\nx = cProfile.Profile().runcall(abs, -1)",
+        "import cProfile, tracemalloc\ntracemalloc.start()",
+        "x = cProfile.Profile().runcall(abs, -1)",
         "y = tracemalloc.get_traced_memory()[1] > 0\ntracemalloc.stop()",
     ],
 }
