@@ -62,8 +62,6 @@ def student_code() -> Iterator[None]:
         # before anything else runs, so that an excess is blamed on this code.
         if _kernel_seconds() - before > _WORTH_MEASURING and sys.platform == "linux":
             os.kill(0, 0)
-        sys.settrace(None)
-        sys.setprofile(None)
         if sys.getrecursionlimit() < _RECURSION_LIMIT:
             sys.setrecursionlimit(_RECURSION_LIMIT)
 
@@ -78,6 +76,8 @@ def prepare(*, expects_sigint: bool) -> None:
 def settle() -> None:
     """Undo what the cells left behind that could fail a right answer."""
     _listen_for_interrupts()
+    sys.settrace(None)
+    sys.setprofile(None)
     gc.enable()
     warnings.simplefilter("ignore")
     if np := sys.modules.get("numpy"):

@@ -214,6 +214,11 @@ PROCESS = {
         "y = len(os.getloadavg()), shutil.disk_usage('.').total > 0, uuid.uuid4().version",
         "z = zoneinfo.ZoneInfo('Europe/London')",
     ],
+    "tracers": [
+        "import sys\nseen = []\ndef f(): pass\n"
+        "def _trace(frame, event, argument): seen.extend({frame.f_code.co_name} & {'f'})",
+        "sys.settrace(_trace)\nf()\nsys.settrace(None)",
+    ],
     "profilers": [
         "import cProfile, tracemalloc\ntracemalloc.start()",
         "x = cProfile.Profile().runcall(abs, -1)",
