@@ -17,13 +17,14 @@ NAMED = {
     "Open figures": (r"\bdf\.boxplot\(grid", r""),
     "Screens and debuggers": (r"\bfig\.show\(\)|\.canvas\.manager\b", r"^errors AttributeError"),
 }
-_WRITES_OUTSIDE = re.compile(r"""["']/tmp\b""")
+# The real kernel is not confined, so it is given nothing that writes to /tmp by that name. Nor is
+# there anything to compare in memory that was never filled.
+_LEFT_OUT = re.compile(r"""["']/tmp\b|\bnp\.(recarray|ndarray)\(""")
 
 
 def from_docstrings(library, sample=None):
-    """The real kernel is not confined, so it is not given examples that write to /tmp by name."""
     cases = docstrings.examples_of(library)
-    names = [name for name, cells in cases.items() if not _WRITES_OUTSIDE.search("".join(cells))]
+    names = [name for name, cells in cases.items() if not _LEFT_OUT.search("".join(cells))]
     chosen = random.Random(0).sample(names, min(sample, len(names))) if sample else names
     return {name: cases[name] for name in chosen}
 

@@ -22,6 +22,7 @@ def _describe(value):
         return f"{type(value).__name__} with a repr that raises {type(error).__name__}"
     text = text.replace(_folder, ".").replace(__import__("tempfile").gettempdir(), "TMP")
     text = _re.sub(r"Text\\([-\\d.e]+, [-\\d.e]+,", "Text(", text)  # Drawing moves a label.
+    text = _re.sub(r"(?<=name=)\\d+(?=>)|\\w+\\.(?=LP_)", "", text)  # A descriptor; ctypes's cache.
     return _re.sub(r"0x[0-9a-fA-F]+", "0x", text)
 
 get_ipython().events.unregister("post_run_cell", _record_error)
