@@ -101,8 +101,8 @@ def new(name: str) -> None:
 @click.option("--gradescope", is_flag=True, help="Also write a zip to upload to Gradescope.")
 def build(name: str, check: bool, gradescope: bool) -> None:
     """Make the students' handout in assignments/NAME."""
-    from autograder.assignment.load import load_assignment
     from autograder.authoring import build as handouts
+    from autograder.formats.load import load_assignment
 
     assignment = load_assignment(name)
     folder = handouts.handout_folder(assignment)
@@ -124,8 +124,8 @@ def build(name: str, check: bool, gradescope: bool) -> None:
 @_no_sandbox
 def verify(name: str, seeds: int, no_sandbox: bool) -> None:
     """Show that the checks pass right answers and catch wrong ones."""
-    from autograder.assignment.load import load_assignment
     from autograder.authoring.verify import verify
+    from autograder.formats.load import load_assignment
 
     sandbox = sys.platform == "linux" and not no_sandbox  # Only the author's own code runs.
     failed = False
@@ -144,7 +144,7 @@ def verify(name: str, seeds: int, no_sandbox: bool) -> None:
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def review(results: Path, port: int, no_browser: bool) -> None:
     """Mark written answers and adjust scores in a browser."""
-    from autograder.review.server import serve
+    from autograder.web.server import serve
 
     def announce(address: str) -> None:
         click.echo(f"Reviewing {results} at {address}\nPress Ctrl-C to stop.")
@@ -166,7 +166,7 @@ def review(results: Path, port: int, no_browser: bool) -> None:
 @click.option("--column", help="The grade column to fill, where the sheet has several.")
 def export(results: Path, target: str, sheet: Path | None, column: str | None) -> None:
     """Write the file to upload to the LMS, and a zip of the feedback."""
-    from autograder.exports.export import export
+    from autograder.reports.export import export
 
     done = export(results, target, sheet=sheet, column=column)
     click.echo(f"Wrote {done.grades} and {done.feedback}.")

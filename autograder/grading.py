@@ -9,29 +9,29 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autograder.assignment.load import load_assignment
-from autograder.assignment.model import Outline
-from autograder.engine.fingerprint import fingerprint
-from autograder.engine.jobs import Graded, grade_files
-from autograder.engine.pool import LocalPool, core_count
-from autograder.engine.setup import prepare
-from autograder.engine.worker import Job, Setup, WorkerFailed
 from autograder.errors import AutograderError
-from autograder.gradebook.attempts import admit
-from autograder.gradebook.snapshot import Snapshot
-from autograder.gradebook.standings import Standing
-from autograder.gradebook.store import Gradebook, Work, sole_run
-from autograder.intake.download import read_download
-from autograder.intake.roster import Roster
-from autograder.intake.submission import Contents, Submission
-from autograder.intake.survey import survey
+from autograder.formats.load import load_assignment
+from autograder.lms.download import read_download
+from autograder.lms.prescan import prescan
+from autograder.lms.roster import Roster
+from autograder.lms.submission import Contents, Submission
+from autograder.model.assignment import Outline
+from autograder.model.results import Result, Status
 from autograder.reports.publish import publish
 from autograder.reports.terminal import class_notices, progress_bar
-from autograder.results import Result, Status
+from autograder.scoring.snapshot import Snapshot
+from autograder.scoring.standings import Standing
+from autograder.service.fingerprint import fingerprint
+from autograder.service.jobs import Graded, grade_files
+from autograder.service.pool import LocalPool, core_count
+from autograder.service.setup import prepare
+from autograder.service.worker import Job, Setup, WorkerFailed
+from autograder.store.admission import admit
+from autograder.store.gradebook import Gradebook, Work, sole_run
 from autograder.text import clip
 
 if TYPE_CHECKING:
-    from autograder.engine.cluster import ClusterPool
+    from autograder.service.cluster import ClusterPool
 
 StrPath = str | os.PathLike[str]
 Change = tuple[float | None, float | None]
@@ -87,7 +87,7 @@ def grade(
         stack.enter_context(sole_run(folder))
         book = stack.enter_context(contextlib.closing(Gradebook(folder, create=True)))
         _require_same_assignment(book, loaded.outline)
-        found = survey(download.submissions)
+        found = prescan(download.submissions)
         origin = hashlib.sha256(repr(sorted(map(Path.resolve, paths))).encode()).hexdigest()
         arrivals = admit(download, found, origin, book)
         setup = prepare(
@@ -139,7 +139,7 @@ def _pool(
     setup: Setup, jobs: int | None, scheduler: str | None, work: int
 ) -> "contextlib.AbstractContextManager[LocalPool | ClusterPool]":
     if scheduler:
-        from autograder.engine.cluster import ClusterPool
+        from autograder.service.cluster import ClusterPool
 
         return ClusterPool(setup, scheduler)
     return LocalPool(setup, min(jobs or core_count(), work))

@@ -14,15 +14,15 @@ import warnings
 from functools import partial
 from pathlib import Path
 
-from autograder.assignment.load import load_assignment
-from autograder.checks.bench import open_bench
+from autograder.checks.context import open_context
 from autograder.checks.examination import Examination, run_checks
 from autograder.checks.memo import Memo
 from autograder.checks.programs import notebook_program
 from autograder.checks.suite import with_suite
-from autograder.engine.setup import prepare
-from autograder.notebook import read_notebook
-from autograder.runtime import figures, stand_ins
+from autograder.execution.child import figures, stand_ins
+from autograder.formats.load import load_assignment
+from autograder.model.notebook import read_notebook
+from autograder.service.setup import prepare
 
 assignment, submissions, calls_file = map(Path, sys.argv[1:4])
 notebooks = {p.name: read_notebook(p.name, p.read_bytes()) for p in sorted(submissions.iterdir())}
@@ -31,8 +31,8 @@ notebooks = {p.name: read_notebook(p.name, p.read_bytes()) for p in sorted(submi
 def calls_made_on(name, notebook, suite, launcher):
     calls, loaded = [], setup.assignment
     program = notebook_program(loaded, name, notebook, {})
-    with open_bench(loaded, launcher, program, loaded.settings.seed, Memo()) as bench:
-        request = bench.student.session.request
+    with open_context(loaded, launcher, program, loaded.settings.seed, Memo()) as context:
+        request = context.student.session.request
 
         def noting(operation, *arguments, **options):
             if operation == "act":
@@ -40,8 +40,8 @@ def calls_made_on(name, notebook, suite, launcher):
                 calls.append((function._label, args))
             return request(operation, *arguments, **options)
 
-        bench.student.session.request = noting
-        run_checks(suite, bench, Examination())
+        context.student.session.request = noting
+        run_checks(suite, context, Examination())
     return pickle.dumps(calls)
 
 

@@ -16,9 +16,9 @@ from statistics import mean
 import psutil
 
 from autograder import similarity
-from autograder.assignment.load import load_assignment
+from autograder.formats.load import load_assignment
 from benchmarks.measure import ENVIRONMENT, autograder, grade, on_core, require, show, timed
-from tests.support import ROOT, cell, write
+from tests.helpers.course import ROOT, cell, write
 
 ASSIGNMENT = ROOT / "solutions/ridge-lasso-svm"
 HANDOUT = json.loads((ROOT / "assignments/ridge-lasso-svm/ridge-lasso-svm.ipynb").read_bytes())

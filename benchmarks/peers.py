@@ -13,7 +13,7 @@ import uv
 
 from benchmarks.measure import ENVIRONMENT, Timing, timed
 from benchmarks.workloads import Workload
-from tests.support import ROOT, write
+from tests.helpers.course import ROOT, write
 
 REQUIREMENTS = {"otter": "otter-grader[grading]", "nbgrader": "nbgrader==0.9.6"}
 WARM_OTTER = """

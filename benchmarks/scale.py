@@ -25,8 +25,7 @@ from benchmarks.measure import (
     timed,
 )
 from benchmarks.workloads import LIGHT
-from tests.dask_cluster import Cluster
-from tests.support import (
+from tests.helpers.course import (
     CHECKS,
     DOUBLE,
     ESSAY,
@@ -39,6 +38,7 @@ from tests.support import (
     with_essay,
     write,
 )
+from tests.helpers.dask_cluster import Cluster
 
 
 def start_up(folder: Path, size: int) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.otter_bundles import INIT, bundle, ok_test
-from tests.support import Course, cell, notebook, question, write
+from tests.helpers.course import Course, cell, notebook, question, write
+from tests.helpers.otter_bundles import INIT, bundle, ok_test
 
 CHECKS_PER_QUESTION = 5
 DATA = "X = np.cos(np.arange({n} * 4.0) ** 2).reshape({n}, 4); y = np.sign(X[:, 1] + X[:, 2])"

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from tests.support import Course
+from tests.helpers.course import Course
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,6 +1,6 @@
 import re
 
-from tests.support import ROOT
+from tests.helpers.course import ROOT
 
 
 def test_imports_run_only_up_the_table_in_the_docs():

@@ -4,8 +4,8 @@ import os
 import re
 import termios
 
-from tests.slow_class import slow_class
-from tests.support import COMMAND, ROOT, write
+from tests.helpers.course import COMMAND, ROOT, write
+from tests.helpers.slow_class import slow_class
 
 
 def test_the_readme_command_prints_what_the_readme_shows(course):

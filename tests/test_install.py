@@ -10,7 +10,7 @@ import zipfile
 import pytest
 import uv
 
-from tests.support import ANSWERS, ROOT, Course, notebook, read_csv, write
+from tests.helpers.course import ANSWERS, ROOT, Course, notebook, read_csv, write
 
 
 def run_uv(*arguments):

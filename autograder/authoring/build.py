@@ -5,12 +5,12 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from autograder.assignment.master import read_master
-from autograder.assignment.model import Assignment
-from autograder.assignment.otter_bundle import run_otter_assign
 from autograder.authoring.leaks import find_leaks
 from autograder.errors import AutograderError
 from autograder.folders import write_files
+from autograder.formats.master import read_master
+from autograder.formats.otter.bundle import run_otter_assign
+from autograder.model.assignment import Assignment
 
 HANDOUTS = Path("assignments")
 

@@ -4,8 +4,8 @@ import fnmatch
 import re
 from collections.abc import Iterator
 
-from autograder.assignment.master import SOLUTION, SOLUTION_MARK, Master, python_statements
-from autograder.notebook import Cell, read_notebook
+from autograder.formats.master import SOLUTION, SOLUTION_MARK, Master, python_statements
+from autograder.model.notebook import Cell, read_notebook
 
 _STAFF_FILES = ("test_*.py", "answers*.py", "conftest.py", "assignment.toml")
 _LOOSE_MARK = re.compile(r"#\s*(begin\s*|end\s*)?solution\b", re.I)

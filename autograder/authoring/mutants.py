@@ -6,7 +6,7 @@ import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autograder.assignment.master import SOLUTION, Master, python_statements
+from autograder.formats.master import SOLUTION, Master, python_statements
 
 _SWAPS: dict[type, type] = {
     ast.Add: ast.Sub,

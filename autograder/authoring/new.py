@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from autograder.assignment.load import SOLUTIONS
 from autograder.errors import AutograderError
+from autograder.formats.load import SOLUTIONS
 
 _STARTER = Path(__file__).with_name("starter")
 

@@ -3,14 +3,19 @@
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from autograder.assignment.model import Variant
 from autograder.authoring.mutants import Mutant
-from autograder.checks.examiner import Examiner
-from autograder.checks.likeness import distance
-from autograder.checks.programs import VARIANT_CELL, program_of, reference_program, variant_program
-from autograder.engine.grader import Grader
+from autograder.checks.output_distance import distance
+from autograder.checks.programs import (
+    DECLARED_ANSWER_CELL,
+    declared_answer_program,
+    program_of,
+    reference_program,
+)
 from autograder.errors import AuthorError
-from autograder.results import Note, QuestionResult
+from autograder.formats.native.judge import PytestJudge
+from autograder.model.assignment import DeclaredAnswer
+from autograder.model.results import Note, QuestionResult
+from autograder.service.grader import Grader
 
 _MUTANT_PATIENCE = 10
 """A mutant is taken to be endless at this multiple of the reference's slowest call."""
@@ -29,7 +34,7 @@ class Cost:
     memory_mb: float
 
 
-def _examiner(grader: Grader, seed: int) -> Examiner:
+def _examiner(grader: Grader, seed: int) -> PytestJudge:
     assert grader.examiner
     if grader.examiner.seed != seed:
         grader.examiner.reseed(seed)
@@ -45,29 +50,29 @@ def try_seed(seed: int, grader: Grader) -> str:
     return ""
 
 
-def try_variant(
-    variant: Variant, seed: int, everywhere: bool, grader: Grader
+def try_declared_answer(
+    declared: DeclaredAnswer, seed: int, everywhere: bool, grader: Grader
 ) -> tuple[list[QuestionResult], list[Note]]:
     """Grade a declared answer on its own question, or on all of them."""
     examiner = _examiner(grader, seed)
     questions = [
         question
         for question in grader.assignment.questions
-        if question.id == variant.question or (everywhere and not question.manual)
+        if question.id == declared.question or (everywhere and not question.manual)
     ]
-    program = variant_program(grader.assignment, variant)
+    program = declared_answer_program(grader.assignment, declared)
     found = examiner.examine(program, [question.id for question in questions])
-    notes = [note for note in found.report.notes if note.cell == VARIANT_CELL]
+    notes = [note for note in found.report.notes if note.cell == DECLARED_ANSWER_CELL]
     return [examiner.score(found, question) for question in questions], notes
 
 
 def try_visible_tests(
-    variant: Variant | None, tests: list[tuple[int, str]], grader: Grader
+    declared: DeclaredAnswer | None, tests: list[tuple[int, str]], grader: Grader
 ) -> list[Note]:
     """Run visible tests after a right answer or the reference, and return those that raise."""
     assignment = grader.assignment
-    if variant:
-        program = variant_program(assignment, variant, then=tests)
+    if declared:
+        program = declared_answer_program(assignment, declared, then=tests)
     else:
         program = program_of(assignment, [*assignment.reference, *tests])
     with grader.open(program) as session:

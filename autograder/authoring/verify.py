@@ -7,18 +7,18 @@ from functools import partial
 from textwrap import indent
 from typing import TypeVar
 
-from autograder.assignment.master import read_master
-from autograder.assignment.model import Assignment, Variant
 from autograder.authoring import trials
 from autograder.authoring.build import make_handout
 from autograder.authoring.mutants import mutate
 from autograder.authoring.trials import Cost, Fate
-from autograder.engine.jobs import grade_files
-from autograder.engine.pool import LocalPool, core_count
-from autograder.engine.setup import prepare
-from autograder.engine.worker import Job, WorkerFailed
 from autograder.errors import AutograderError
-from autograder.results import Note, QuestionResult
+from autograder.formats.master import read_master
+from autograder.model.assignment import Assignment, DeclaredAnswer
+from autograder.model.results import Note, QuestionResult
+from autograder.service.jobs import grade_files
+from autograder.service.pool import LocalPool, core_count
+from autograder.service.setup import prepare
+from autograder.service.worker import Job, WorkerFailed
 from autograder.text import count, points
 
 K = TypeVar("K")
@@ -47,7 +47,7 @@ def verify(assignment: Assignment, *, seeds: int = 3, sandbox: bool = True) -> I
         if not assignment.otter_tests:
             yield verifier.visible_tests()
             yield verifier.mutants(cost)
-            yield from verifier.variants(seeds)
+            yield from verifier.declared_answers(seeds)
 
 
 class _Verifier:
@@ -106,11 +106,11 @@ class _Verifier:
     def visible_tests(self) -> Finding:
         master = read_master(self._assignment.master)
         jobs = [("The reference", partial(trials.try_visible_tests, None, master.visible_tests()))]
-        for variant in self._assignment.variants:
-            if variant.hint is None:
-                tests = master.visible_tests(variant.question)
-                job = partial(trials.try_visible_tests, variant, tests)
-                jobs.append((f"{variant.where}: {variant.name}", job))
+        for declared in self._assignment.declared_answers:
+            if declared.hint is None:
+                tests = master.visible_tests(declared.question)
+                job = partial(trials.try_visible_tests, declared, tests)
+                jobs.append((f"{declared.where}: {declared.name}", job))
         problems = [
             f"{who} fails the test in cell {note.cell}. {note.text}"
             for who, notes in self.run(jobs)
@@ -138,10 +138,12 @@ class _Verifier:
         )
         return Finding("No mutant changes an output and keeps full marks.", problems, [remark])
 
-    def variants(self, seed_count: int) -> Iterator[Finding]:
-        variants = self._assignment.variants
-        mistakes = sum(variant.hint is not None for variant in variants)
-        right = Finding(f"Other right answers earn full marks ({len(variants) - mistakes}).")
+    def declared_answers(self, seed_count: int) -> Iterator[Finding]:
+        declared_answers = self._assignment.declared_answers
+        mistakes = sum(declared.hint is not None for declared in declared_answers)
+        right = Finding(
+            f"Other right answers earn full marks ({len(declared_answers) - mistakes})."
+        )
         wrong = Finding(f"Mistakes lose points and get their own hints ({mistakes}).")
         steady = Finding(f"These verdicts hold on {count(seed_count, 'seed')}.")
         for seed in range(self._seed, self._seed + seed_count):
@@ -150,26 +152,28 @@ class _Verifier:
                 steady.problems.append(failure)
                 continue
             first = seed == self._seed
-            jobs = ((v, partial(trials.try_variant, v, seed, first)) for v in variants)
-            for variant, (scored, notes) in self.run(jobs):
-                own = (wrong if variant.hint else right) if first else steady
-                label = f"{variant.where}: {variant.name}" + ("" if first else f", seed {seed}")
-                own.problems.extend(f"{label} {p}" for p in self._judge(variant, scored, notes))
+            jobs = (
+                (v, partial(trials.try_declared_answer, v, seed, first)) for v in declared_answers
+            )
+            for declared, (scored, notes) in self.run(jobs):
+                own = (wrong if declared.hint else right) if first else steady
+                label = f"{declared.where}: {declared.name}" + ("" if first else f", seed {seed}")
+                own.problems.extend(f"{label} {p}" for p in self._judge(declared, scored, notes))
         yield from (right, wrong, steady)
 
     def _judge(
-        self, variant: Variant, scored: list[QuestionResult], notes: list[Note]
+        self, declared: DeclaredAnswer, scored: list[QuestionResult], notes: list[Note]
     ) -> Iterator[str]:
         if notes:
             yield f"does not load. {notes[0].text}"
             return
         for result in scored:
-            if result.id != variant.question:
+            if result.id != declared.question:
                 if self._loses(result):
                     yield f"costs points in `{result.id}`, which should not depend on it."
-            elif result.score is None or (variant.hint is None and self._loses(result)):
+            elif result.score is None or (declared.hint is None and self._loses(result)):
                 yield f"is not given its marks. {result.explain_loss()}"
-            elif variant.hint and not self._loses(result):
+            elif declared.hint and not self._loses(result):
                 yield "keeps full marks."
-            elif variant.hint and result.mistake != variant.name:
+            elif declared.hint and result.mistake != declared.name:
                 yield f"gets the hint of {result.mistake}." if result.mistake else "gets no hint."

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from autograder.results import Outcome
-from autograder.session.faults import Fault, Stage
-from autograder.session.remote import Remote, kind_of_remote
+from autograder.execution.host.failures import Stage, StudentFailure
+from autograder.execution.host.remote import Remote, kind_of_remote
+from autograder.model.results import Outcome
 
 Array = NDArray[np.float64]
 __tracebackhide__ = True
@@ -126,7 +126,7 @@ def assert_choice(actual: Any, expected: Any) -> None:
     """Compare multiple-choice letters. Case, order and punctuation do not matter."""
     if not (chosen := _letters(actual)):
         if actual is None or (isinstance(actual, str | list | tuple | set) and not actual):
-            raise Fault(Outcome.NOT_ANSWERED, "No option is chosen.", Stage.STUB)
+            raise StudentFailure(Outcome.NOT_ANSWERED, "No option is chosen.", Stage.STUB)
         raise Mismatch(
             Stage.TYPE, f'The answer should be a letter like "a", not {kind_of(actual)}.'
         )

@@ -19,13 +19,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
-from autograder.assignment.model import Assignment
-from autograder.channel.values import record
 from autograder.checks.suite import Suite, with_suite
 from autograder.checks.tracebacks import is_course_file
 from autograder.errors import AutograderError
-from autograder.runtime import seeding
-from autograder.session.remote import Remote, detached
+from autograder.execution.child import seeding
+from autograder.execution.host.remote import Remote, detached
+from autograder.execution.protocol.values import record
+from autograder.model.assignment import Assignment
 
 T = TypeVar("T")
 _PR_SET_PDEATHSIG = 1

@@ -5,7 +5,7 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-from autograder.channel.values import Encoder
+from autograder.execution.protocol.values import Encoder
 
 
 class _NotData(Exception):

@@ -5,10 +5,10 @@ from typing import Any
 
 import msgspec
 
-from autograder.checks.subject import Subject
-from autograder.results import Outcome
-from autograder.session.faults import Fault, Stage
-from autograder.session.remote import Remote, call_and_observe
+from autograder.checks.notebook_proxy import NotebookProxy
+from autograder.execution.host.failures import Stage, StudentFailure
+from autograder.execution.host.remote import Remote, call_and_observe
+from autograder.model.results import Outcome
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Observation:
 class NotebookOutput:
     """The `notebook` fixture: what the student's cells showed when they ran."""
 
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: NotebookProxy) -> None:
         self._subject = subject
 
     @property
@@ -54,7 +54,7 @@ class NotebookOutput:
 def observe(function: Any, /, *args: Any, **kwargs: Any) -> Observation:
     """Call a student's function, and also return what it printed, drew and did to its arguments."""
     if not isinstance(function, Remote):
-        raise Fault(Outcome.FAILED, "Expected a function, but found a value.", Stage.TYPE)
+        raise StudentFailure(Outcome.FAILED, "Expected a function, but found a value.", Stage.TYPE)
     parts = call_and_observe(function, args, kwargs)
     return Observation(*_convert(parts, tuple[Any, str, list[list[Axes]], list[Any]]))
 
@@ -63,4 +63,4 @@ def _convert(value: Any, kind: Any) -> Any:
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError:
-        raise Fault(Outcome.FAILED, "The notebook's output could not be read.") from None
+        raise StudentFailure(Outcome.FAILED, "The notebook's output could not be read.") from None

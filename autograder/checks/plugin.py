@@ -15,9 +15,9 @@ import pytest
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from autograder.checks.bench import Bench
+    from autograder.checks.context import CheckContext
 
-BENCH = pytest.StashKey["Bench"]()
+CONTEXT = pytest.StashKey["CheckContext"]()
 """Set by the grader. Under a plain `pytest` command, the first check to run sets it."""
 
 
@@ -55,12 +55,12 @@ def question_of(item: pytest.Item) -> str | None:
 def pytest_runtest_setup(item: pytest.Item) -> None:
     if (question := question_of(item)) is None:
         return
-    bench = item.config.stash.get(BENCH, None)
-    if bench is None and not _is_assignment(item.path.parent):
+    context = item.config.stash.get(CONTEXT, None)
+    if context is None and not _is_assignment(item.path.parent):
         return
-    if bench is None or bench.folder != item.path.parent:
-        bench = item.config.stash[BENCH] = _open_bench(item.config, item.path.parent)
-    bench.begin(question, f"{item.path.name}::{item.nodeid.partition('::')[2]}")
+    if context is None or context.folder != item.path.parent:
+        context = item.config.stash[CONTEXT] = _open_context(item.config, item.path.parent)
+    context.begin(question, f"{item.path.name}::{item.nodeid.partition('::')[2]}")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -68,69 +68,71 @@ def pytest_fixture_setup(
     fixturedef: "pytest.FixtureDef[Any]", request: Any
 ) -> "abc.Generator[None, object, object]":
     """Have pytest tidy up a fixture that met a stub or a limit, as it does after an exception."""
-    bench = request.config.stash.get(BENCH, None)
+    context = request.config.stash.get(CONTEXT, None)
     try:
         return (yield)
     except BaseException as error:
-        if bench and fixturedef.cached_result is None:
+        if context and fixturedef.cached_result is None:
             failure = error, error.__traceback__
             fixturedef.cached_result = None, fixturedef.cache_key(request), failure
         raise
     finally:
-        if bench and fixturedef.scope != "function":
-            bench.note_shared_fixture(fixturedef.argname)
+        if context and fixturedef.scope != "function":
+            context.note_shared_fixture(fixturedef.argname)
 
 
-def _open_bench(config: pytest.Config, folder: Path) -> "Bench":
-    from autograder.checks.standalone import standalone_bench
+def _open_context(config: pytest.Config, folder: Path) -> "CheckContext":
     from autograder.errors import AutograderError
+    from autograder.formats.native.pytest_command import standalone_context
 
     option = config.option
-    opened = standalone_bench(folder, option.submission, option.assignment_seed, option.no_sandbox)
+    opened = standalone_context(
+        folder, option.submission, option.assignment_seed, option.no_sandbox
+    )
     try:
-        bench = opened.__enter__()
-        bench.folder = folder
+        context = opened.__enter__()
+        context.folder = folder
     except AutograderError as error:
         pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
     config.add_cleanup(lambda: opened.__exit__(None, None, None))  # type: ignore[arg-type]
-    return bench
+    return context
 
 
 def _fixtures(plugins: pytest.PytestPluginManager) -> ModuleType:
     """Closures, because requesting `pytestconfig` slows every case."""
 
-    def bench() -> "Bench":
+    def context() -> "CheckContext":
         config = cast(pytest.Config, plugins.get_plugin("pytestconfig"))
-        if BENCH not in config.stash:
+        if CONTEXT not in config.stash:
             pytest.fail("This fixture needs a `question` marker, in an assignment's folder.", False)
-        return config.stash[BENCH]
+        return config.stash[CONTEXT]
 
     @pytest.fixture(scope="module")
     def student() -> Any:
         """The submission. Each attribute is a name that the notebook defines."""
-        return bench().student_names
+        return context().student_names
 
     @pytest.fixture(scope="module")
     def reference() -> Any:
         """The master's solutions, reached in the same way."""
-        return bench().reference_names
+        return context().reference_names
 
     @pytest.fixture(scope="module")
     def notebook() -> Any:
         """What the submission's cells printed and drew."""
-        return bench().output
+        return context().output
 
     @pytest.fixture(scope="module")
     def match_on() -> Callable[..., None]:
         """Name the values by which answers are told apart, where raw outputs are not unique."""
-        return bench().match_on
+        return context().match_on
 
     @pytest.fixture
     def rng() -> "Generator":
         """A generator for this case alone, drawn from the assignment's seed."""
         from numpy.random import default_rng
 
-        return default_rng(bench().case_seed)
+        return default_rng(context().case_seed)
 
     holder = ModuleType(f"{__name__}.fixtures")
     vars(holder).update(

@@ -1,14 +1,14 @@
-"""What a student's process is given to run, for a notebook, the reference or a variant of it."""
+"""What a student's process is given to run, for a notebook, the reference or a declared answer."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from autograder.assignment.model import Assignment, Variant
-from autograder.channel.script import Script
-from autograder.notebook import MAX_CELLS, Notebook
-from autograder.session.session import Program
+from autograder.execution.host.session import Program
+from autograder.execution.protocol.script import Script
+from autograder.model.assignment import Assignment, DeclaredAnswer
+from autograder.model.notebook import MAX_CELLS, Notebook
 
 Cells = Iterable[tuple[int, str]]
-VARIANT_CELL = MAX_CELLS + 1
+DECLARED_ANSWER_CELL = MAX_CELLS + 1
 """The number of a cell that is run after the master, to replace one of its answers."""
 
 
@@ -37,9 +37,11 @@ def reference_program(assignment: Assignment) -> Program:
     return program_of(assignment, assignment.reference)
 
 
-def variant_program(assignment: Assignment, variant: Variant, then: Cells = ()) -> Program:
-    cells = [*assignment.reference, (VARIANT_CELL, variant.cell), *then]
-    return program_of(assignment, cells, other_code=[variant.source])
+def declared_answer_program(
+    assignment: Assignment, declared: DeclaredAnswer, then: Cells = ()
+) -> Program:
+    cells = [*assignment.reference, (DECLARED_ANSWER_CELL, declared.cell), *then]
+    return program_of(assignment, cells, other_code=[declared.source])
 
 
 def notebook_program(

@@ -5,18 +5,18 @@ Its process starts only when a request cannot be answered from the memo.
 
 from typing import Any
 
-from autograder.channel.messages import Returned
-from autograder.channel.values import BY_NAME, Handle
 from autograder.checks.memo import Memo, key_of
-from autograder.checks.subject import Subject
+from autograder.checks.notebook_proxy import NotebookProxy
 from autograder.errors import AutograderError
-from autograder.session.remote import Remote, kind_of_remote, name_of_remote, rename
-from autograder.session.session import Session
+from autograder.execution.host.remote import Remote, kind_of_remote, name_of_remote, rename
+from autograder.execution.host.session import Session
+from autograder.execution.protocol.messages import Returned
+from autograder.execution.protocol.values import BY_NAME, Handle
 
 __tracebackhide__ = True
 
 
-class Reference(Subject):
+class Reference(NotebookProxy):
     def __init__(self, session: Session, memo: Memo) -> None:
         super().__init__(session)
         self._memo = memo

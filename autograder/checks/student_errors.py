@@ -3,7 +3,7 @@
 import builtins
 import re
 
-from autograder.channel.messages import Raised
+from autograder.execution.protocol.messages import Raised
 from autograder.text import clip
 
 MAX_EXCEPTION_CHARS = 160

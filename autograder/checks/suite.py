@@ -8,11 +8,11 @@ from typing import Any
 
 import pytest
 
-from autograder.assignment.model import Assignment
 from autograder.checks import plugin
-from autograder.checks.bench import Bench
+from autograder.checks.context import CheckContext
 from autograder.checks.tracebacks import last_line_in
 from autograder.errors import AuthorError
+from autograder.model.assignment import Assignment
 from autograder.text import points, suggest
 
 _UNUSED_PLUGINS = (
@@ -41,14 +41,16 @@ class Suite:
         # No check can be skipped, so no case need be searched for those markers again.
         self._config.pluginmanager.unregister(name="skipping")
 
-    def run(self, bench: Bench, checks: Sequence[Check]) -> Iterator[tuple[Check, int, Any]]:
+    def run(
+        self, context: CheckContext, checks: Sequence[Check]
+    ) -> Iterator[tuple[Check, int, Any]]:
         """Yield each case's position and its exception or None. A failure ends its check."""
-        self._config.stash[plugin.BENCH] = bench
+        self._config.stash[plugin.CONTEXT] = context
         item = None
         try:
             for check, following in zip(checks, [*checks[1:], None], strict=False):
                 # What a fixture got from the student holds only under the rules that it ran under.
-                shares = following and bench.same_rules(check.question, following.question)
+                shares = following and context.same_rules(check.question, following.question)
                 sharing_fixtures = following.cases if following and shares else []
                 for position, item in enumerate(check.cases):
                     item._initrequest()

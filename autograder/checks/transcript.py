@@ -4,7 +4,7 @@ import sys
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.causes import Cause
+from autograder.model.causes import Cause
 
 _MOST_PARTS = 100
 

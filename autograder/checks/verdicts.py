@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 import pytest
 
-from autograder.causes import Cause, Kind, of_error
 from autograder.checks.assertions import Mismatch, kind_of
+from autograder.checks.notebook_proxy import Forbidden
 from autograder.checks.student_errors import StudentError
-from autograder.checks.subject import Forbidden
 from autograder.checks.tracebacks import last_line_in
 from autograder.checks.transcript import Transcript
 from autograder.errors import AutograderError
-from autograder.results import Outcome
-from autograder.session.faults import Fault, Stage
-from autograder.session.remote import Remote
+from autograder.execution.host.failures import Stage, StudentFailure
+from autograder.execution.host.remote import Remote
+from autograder.model.causes import Cause, Kind, of_error
+from autograder.model.results import Outcome
 from autograder.text import clip
 
 _OUR_OWN = (AutograderError, AssertionError, ImportError, MemoryError, OSError)
@@ -58,7 +58,7 @@ def judge(
 def _cause(error: BaseException) -> Cause | None:
     if isinstance(error, StudentError):
         return of_error(error.kind, str(error))
-    if isinstance(error, Fault) and error.outcome.hit_limit:
+    if isinstance(error, StudentFailure) and error.outcome.hit_limit:
         return Cause(Kind.ERROR, f"a call from a check: {error.outcome}")
     return None
 
@@ -74,7 +74,7 @@ def _verdict(
         return Verdict(Outcome.FAILED, clip(message, 400), stage, detail)
 
     match error:
-        case Fault():
+        case StudentFailure():
             message = clip(error.message, 400)
             return Verdict(error.outcome, message, error.stage, detail, type(error) is Forbidden)
         case StudentError():

@@ -6,10 +6,10 @@ import importlib.metadata
 from pathlib import Path
 
 from autograder import __version__
-from autograder.assignment.environment import choose_environment
-from autograder.assignment.model import Assignment
-from autograder.assignment.sources import read_sources
+from autograder.execution.environment import choose_environment
 from autograder.folders import read, zip_files
+from autograder.formats.sources import read_sources
+from autograder.model.assignment import Assignment
 from autograder.reports.files import replace_file
 
 PACKAGES = Path("dist")

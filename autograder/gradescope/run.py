@@ -11,20 +11,20 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from autograder.assignment.load import load_assignment
-from autograder.assignment.model import Assignment, Outline
-from autograder.engine.jobs import grade_files
-from autograder.engine.pool import LocalPool
-from autograder.engine.setup import prepare
-from autograder.engine.worker import WorkerFailed
-from autograder.gradebook.decisions import Decision, Decisions, Extension
-from autograder.gradebook.holds import find_holds
-from autograder.gradebook.standings import Scorer, Standing
-from autograder.gradebook.store import Entry
-from autograder.intake.files import in_folder
-from autograder.intake.submission import Sender, Submission
+from autograder.formats.load import load_assignment
+from autograder.lms.files import in_folder
+from autograder.lms.submission import Sender, Submission
+from autograder.model.assignment import Assignment, Outline
+from autograder.model.results import Result
 from autograder.reports.files import replace_file
-from autograder.results import Result
+from autograder.scoring.holds import find_holds
+from autograder.scoring.standings import Scorer, Standing
+from autograder.service.jobs import grade_files
+from autograder.service.pool import LocalPool
+from autograder.service.setup import prepare
+from autograder.service.worker import WorkerFailed
+from autograder.store.decisions import Decision, Decisions, Extension
+from autograder.store.gradebook import Entry
 from autograder.text import points
 
 _GRADER_MEMORY_MB = 350

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from autograder.assignment.model import Question
-from autograder.gradebook.snapshot import Snapshot
-from autograder.gradebook.standings import Standing, failure_group
-from autograder.results import Outcome, Status
+from autograder.model.assignment import Question
+from autograder.model.results import Outcome, Status
+from autograder.scoring.snapshot import Snapshot
+from autograder.scoring.standings import Standing, failure_group
 from autograder.text import count
 
 BINS = 10

@@ -8,12 +8,12 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from autograder.assignment.model import Outline
-from autograder.gradebook.snapshot import Snapshot
-from autograder.gradebook.standings import Standing
-from autograder.gradebook.store import Gradebook
+from autograder.model.assignment import Outline
 from autograder.reports import overview
+from autograder.scoring.snapshot import Snapshot
+from autograder.scoring.standings import Standing
 from autograder.similarity import Pair, shared_lines
+from autograder.store.gradebook import Gradebook
 from autograder.text import count, points
 
 PAIRS_WITH_CODE = 30

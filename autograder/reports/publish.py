@@ -2,11 +2,11 @@
 
 from msgspec import json
 
-from autograder.gradebook.snapshot import Snapshot
-from autograder.gradebook.store import Gradebook
 from autograder.reports.files import Cell, file_names, replace_file, to_csv
 from autograder.reports.pages import feedback_page, report_page
+from autograder.scoring.snapshot import Snapshot
 from autograder.similarity import Pair, similar_pairs
+from autograder.store.gradebook import Gradebook
 
 
 def scores_csv(snapshot: Snapshot) -> bytes:

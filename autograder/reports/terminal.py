@@ -7,10 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from autograder.gradebook.decisions import HandIn
-from autograder.gradebook.snapshot import Snapshot
+from autograder.model.results import Status
 from autograder.reports.overview import question_stats, widespread_causes
-from autograder.results import Status
+from autograder.scoring.snapshot import Snapshot
+from autograder.store.decisions import HandIn
 from autograder.text import clip, count, listing, points
 
 _MOST_LINES = 20

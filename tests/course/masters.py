@@ -3,7 +3,7 @@ import functools
 from pathlib import Path
 from types import SimpleNamespace
 
-from autograder.assignment.load import load_assignment
+from autograder.formats.load import load_assignment
 
 SOLUTIONS = Path(__file__).parents[2] / "solutions"
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.support import COMMAND, ROOT
+from tests.helpers.course import COMMAND, ROOT
 
 NAMES = sorted(path.parent.name for path in ROOT.glob("solutions/*/assignment.toml"))
 

@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 from autograder import grade
 from course import regression, svm
 from tests.course.masters import SOLUTIONS, solutions_of
-from tests.support import ANSWERS, notebook, write
+from tests.helpers.course import ANSWERS, notebook, write
 
 SEEDS = range(2027, 2027 + int(os.environ.get("ASSIGNMENT_SEEDS", 1)))
 POINTS = {"ridge": 5, "lasso": 6, "slack": 3, "svm_dual": 6}

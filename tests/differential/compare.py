@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder import grade
 from tests.differential import kernel
 from tests.differential.recording import NOTEBOOK_FILE, recorded
-from tests.support import Course, notebook, question, write
+from tests.helpers.course import Course, notebook, question, write
 
 CHECKS = """
 import json, pathlib, pytest

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from autograder.runtime.shell import INSTALLER_MAGICS, NEED_A_SCREEN
+from autograder.execution.child.shell import INSTALLER_MAGICS, NEED_A_SCREEN
 from tests.differential import cases, docstrings
 from tests.differential.compare import compare
 from tests.differential.kernel import in_fresh_kernel
-from tests.support import ROOT
+from tests.helpers.course import ROOT
 
 SAMPLE = 25
 OVERRIDDEN = {*INSTALLER_MAGICS, *NEED_A_SCREEN}

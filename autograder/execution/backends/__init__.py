@@ -1,0 +1,1 @@
+"""How a student's process is started, confined and measured: on Linux, or not at all."""

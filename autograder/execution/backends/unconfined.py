@@ -1,0 +1,60 @@
+"""A student's process under --no-sandbox: a fresh interpreter, on any operating system."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import psutil
+
+from autograder.execution.backends.process import Exit
+
+_EXIT_SECONDS = 5
+
+
+class UnconfinedProcess:
+    def __init__(self, child: "subprocess.Popen[bytes]", scratch: Path) -> None:
+        assert child.stdin and child.stdout
+        self._child = child
+        self._scratch = scratch
+        self.read_fd, self.write_fd = child.stdout.fileno(), child.stdin.fileno()
+
+    def _tree(self) -> list[psutil.Process]:
+        try:
+            leader = psutil.Process(self._child.pid)
+            return [leader, *leader.children(recursive=True)]
+        except psutil.Error:
+            return []
+
+    def activity(self) -> tuple[float, bool]:
+        seconds, busy = 0.0, False
+        for process in self._tree():
+            with contextlib.suppress(psutil.Error):
+                seconds += sum(process.cpu_times()[:4])
+                busy |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+        # Other systems call a sleeping process "running".
+        return seconds, busy and psutil.LINUX
+
+    def interrupt(self) -> None:
+        if hasattr(os, "killpg"):
+            with contextlib.suppress(OSError):
+                os.killpg(self._child.pid, signal.SIGXCPU)
+
+    def kill(self) -> None:
+        for process in self._tree():
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        if hasattr(os, "killpg"):
+            with contextlib.suppress(OSError):
+                os.killpg(self._child.pid, signal.SIGKILL)
+
+    def close(self, *, dying: bool) -> Exit:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._child.wait(_EXIT_SECONDS if dying else 0)
+        was_running = self._child.returncode is None
+        with self._child:
+            self.kill()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+        return Exit(self._child.returncode, was_running=was_running)

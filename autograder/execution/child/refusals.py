@@ -1,0 +1,132 @@
+"""Recognises what the grader's machine refused, and the student's own would have allowed."""
+
+import ast
+import errno
+import os
+import re
+import socket
+import sys
+from collections.abc import Iterator
+
+from IPython.core.error import UsageError
+
+from autograder.model.causes import Cause, Kind
+
+_DENIED = {errno.EACCES, errno.EPERM, errno.ENOSYS, errno.EXDEV, errno.EAGAIN, errno.EOPNOTSUPP}
+_NO_GPU = re.compile(r"\b(CUDA|cuda|NVIDIA|MPS|mps|GPUs?|xpu)\b")
+_SYSTEM_ERROR = re.compile(
+    "Permission denied|Operation not permitted|Function not implemented|Network is unreachable"
+    "|No such file or directory|cannot be opened|unable to open|readonly database"
+    "|can't start new thread|killed by signal|terminated abruptly",
+    re.I,
+)
+_ELSEWHERE = r"/(Users|Volumes|content|home|kaggle|mnt|gdrive|tmp)/|[A-Za-z]:(\\+|/)\w\w"
+_OWN_PATH = re.compile(_ELSEWHERE)
+_DOWNLOAD = re.compile(r"\b(wget|curl|gdown|git clone|kaggle)\b")
+_WORTH_READING = re.compile(f"{_ELSEWHERE}|{_DOWNLOAD.pattern}")
+_NEVER_A_REFUSAL = {"KeyError", "IndexError", "ValueError", "TypeError", "StopIteration"}
+_LONGEST_CHAIN = 10
+
+met: set[Cause] = set()
+"""Since it was last emptied, whether the student's code handled them or not."""
+
+
+def install() -> None:
+    vars(sys)["_note_handled"] = lambda: note(sys.exception())
+
+
+def take() -> set[Cause]:
+    taken = met.copy()
+    met.difference_update(taken)
+    return taken
+
+
+def note(error: BaseException | None) -> Cause | None:
+    """A library often raises an error of its own in place of the system's, so the chain is read."""
+    for _ in range(_LONGEST_CHAIN):
+        if error is None:
+            break
+        if cause := _refusal(error):
+            if len(met) < 100:
+                met.add(cause)
+            return cause
+        error = error.__cause__ or error.__context__
+    return None
+
+
+def _refusal(error: BaseException) -> Cause | None:
+    match error:
+        case ModuleNotFoundError(name=str(name)):
+            return Cause(Kind.PACKAGE, name)
+        case ImportError() if part := re.match(r"cannot import name '(\w+)'", _first_line(error)):
+            return Cause(Kind.PACKAGE, f"{error.name}.{part[1]}")
+        case ImportError():
+            return Cause(Kind.PACKAGE, error.name or "a package", _first_line(error))
+        case UsageError() if magic := re.search(r"`(%+\w+)` not found", str(error)):
+            return Cause(Kind.PACKAGE, magic[1])
+        case EOFError() if "reading a line" in str(error) or not error.args:
+            return Cause(Kind.KEYBOARD)
+        case OSError() if cause := _of_the_system(error):
+            return cause
+        case AssertionError() | RuntimeError() if _NO_GPU.search(_first_line(error)):
+            return Cause(Kind.GPU)
+    if isinstance(error, KeyError | IndexError | NameError | TypeError | AttributeError):
+        return None
+    # Code written in C often passes on only the text of the system's error.
+    text = _first_line(error)
+    if "No space left on device" in text or "disk is full" in text:
+        return Cause(Kind.FULL_DISK)
+    return Cause(Kind.DENIED, example=text) if _SYSTEM_ERROR.search(text) else None
+
+
+def _of_the_system(error: OSError) -> Cause | None:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return Cause(Kind.FULL_DISK)
+    if isinstance(error, socket.gaierror | socket.herror) or error.errno == errno.ENETUNREACH:
+        return Cause(Kind.NETWORK)
+    if error.errno in _DENIED or error.errno == errno.EMFILE:
+        return Cause(Kind.DENIED, example=_first_line(error))
+    if isinstance(error, FileNotFoundError) or re.search("not found|non-existent", str(error)):
+        named = re.search(r"['`\"]+(.+?)['`\"]|^(.+) not found", _first_line(error))
+        path = str(error.filename or (named and (named[1] or named[2])) or _first_line(error))
+        path = path.replace(os.environ.get("HOME", "\0") + os.sep, "")
+        is_elsewhere = os.path.isabs(path) or _OWN_PATH.match(path)
+        return Cause(Kind.OWN_PATH, example=path) if is_elsewhere else Cause(Kind.FILE, path)
+    return None
+
+
+def _first_line(error: BaseException) -> str:
+    try:
+        return str(error).strip().partition("\n")[0][:200]
+    except Exception:
+        return ""
+
+
+def may_be_silent(source: str) -> bool:
+    return bool(_WORTH_READING.search(source))
+
+
+def silent(statement: ast.stmt) -> Iterator[Cause]:
+    """Find what fails with no exception, such as a `glob` of a folder on another machine."""
+    docstrings = {id(node.value) for node in ast.walk(statement) if isinstance(node, ast.Expr)}
+    for node in ast.walk(statement):
+        match node:
+            case ast.Constant(str(text)) if id(node) not in docstrings and _OWN_PATH.match(text):
+                yield Cause(Kind.OWN_PATH, example=text[:200])
+            case ast.Call(ast.Attribute(attr="getoutput"), [ast.Constant(str(command))]):
+                if _DOWNLOAD.search(command):
+                    yield Cause(Kind.NETWORK)
+
+
+def report_handled(node: ast.AST) -> None:
+    """Have each `except` say what it caught. A swallowed refusal may still cost an answer."""
+    for child in ast.iter_child_nodes(node):
+        # A decorator such as Numba's may compile the function, and would not know this call.
+        if not getattr(child, "decorator_list", None):
+            report_handled(child)
+    if isinstance(node, ast.ExceptHandler) and getattr(node.type, "id", "") not in _NEVER_A_REFUSAL:
+        # It must still run where the function has been pickled to another interpreter.
+        call = ast.parse("__import__('sys').__dict__.get('_note_handled', lambda: 0)()").body[0]
+        for part in ast.walk(call):
+            ast.copy_location(part, node)
+        node.body.insert(0, call)

@@ -1,0 +1,1 @@
+"""Each way of writing an assignment. It loads one, and supplies its judge."""

@@ -1,0 +1,163 @@
+"""Reads the structure of an Otter Assign master, without the half second of importing Otter."""
+
+import ast
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from autograder.errors import AuthorError
+from autograder.formats.sources import parse_yaml
+from autograder.model.assignment import Question
+from autograder.model.notebook import Cell, Unreadable, read_notebook
+from autograder.text import suggest
+
+ILLUSTRATION_TAG = "illustration"
+SOLUTION_MARK = re.compile(r"# ?(BEGIN )?SOLUTION")
+SOLUTION = re.compile(
+    r"# BEGIN SOLUTION[^\n]*(?P<block>.*?)# END SOLUTION|^[^\n]*# ?SOLUTION[^\n]*", re.S | re.M
+)
+"""What Otter takes out of a cell: a block between markers, or one marked line."""
+_BOUNDARY = re.compile(r"#\s+(begin|end)\s+(question|prompt|solution|tests)", re.I)
+_CONFIG = re.compile(r"#\s+assignment\s+config", re.I)
+_IGNORED = re.compile(r"##?\s*ignore", re.I)
+_FENCE = re.compile(r"^```otter[ \t]*\n(.*?)\n```[ \t]*$", re.M | re.S)
+_QUESTION_KEYS = ("name", "points", "manual", "check_cell", "export", "all_or_nothing")
+
+
+@dataclass(frozen=True)
+class MasterCell:
+    cell: Cell
+    question: str
+    block: str
+    """One of question, prompt, solution and tests, or empty outside any question."""
+
+
+@dataclass
+class Master:
+    path: Path
+    config: dict[str, Any] = field(default_factory=dict)
+    cells: list[MasterCell] = field(default_factory=list)
+    question_configs: dict[str, tuple[Cell, dict[str, Any]]] = field(default_factory=dict)
+
+    def where(self, cell: Cell, line: int = 1) -> str:
+        return f"{self.path}, cell {cell.number}, line {line}"
+
+    def select(self, kind: str, *blocks: str, question: str | None = None) -> list[Cell]:
+        return [
+            item.cell
+            for item in self.cells
+            if item.cell.kind == kind and item.block in blocks and question in (None, item.question)
+        ]
+
+    def reference(self) -> tuple[tuple[int, str], ...]:
+        cells = self.select("code", "", "question", "solution")
+        return tuple((c.number, c.source) for c in cells if ILLUSTRATION_TAG not in c.tags)
+
+    def visible_tests(self, question: str | None = None) -> list[tuple[int, str]]:
+        return [(c.number, c.source) for c in self.select("code", "tests", question=question)]
+
+    def handout_code(self) -> tuple[str, ...]:
+        cells = self.select("code", "", "question", "prompt", "solution")
+        return tuple(SOLUTION.sub("", cell.source) for cell in cells)
+
+    def handout_text(self) -> tuple[str, ...]:
+        return tuple(cell.source for cell in self.select("markdown", "", "question"))
+
+    def questions(self) -> list[Question]:
+        return [self._question(id, *found) for id, found in self.question_configs.items()]
+
+    def _question(self, id: str, cell: Cell, config: dict[str, Any]) -> Question:
+        body = [
+            statement
+            for solution in self.select("code", "solution", question=id)
+            for statement in python_statements(solution.source)
+        ]
+        functions = [s.name for s in body if isinstance(s, ast.FunctionDef)]
+        classes = [s.name for s in body if isinstance(s, ast.ClassDef)]
+        assignments = [s for s in body if isinstance(s, ast.Assign | ast.AnnAssign)]
+        variables = [
+            node.id
+            for statement in assignments
+            for node in ast.walk(statement)
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+        ]
+        points = config.get("points")
+        statement = self.select("markdown", "question", question=id)
+        return Question(
+            id,
+            float(points) if isinstance(points, int | float) else 0,
+            manual=bool(config.get("manual")),
+            all_or_nothing=bool(config.get("all_or_nothing")),
+            names=tuple(dict.fromkeys(functions + classes + variables)),
+            functions=tuple(functions),
+            prompt=statement[-1].source if statement else "",
+            where=self.where(cell),
+        )
+
+
+def python_statements(source: str) -> list[ast.stmt]:
+    """Parse a cell as far as it is plain Python."""
+    for text in (source, re.sub(r"^(\s*)[%!].*", r"\1pass", source, flags=re.M)):
+        try:
+            return ast.parse(text).body
+        except SyntaxError:
+            continue
+    return []
+
+
+def read_master(path: Path) -> Master:
+    try:
+        notebook = read_notebook(path.name, path.read_bytes())
+    except Unreadable as error:
+        raise AuthorError(path, f"The master {error}.") from None
+    master = Master(path)
+    blocks: list[str] = []
+    question = ""
+    for cell in (part for whole in notebook.cells for part in _unfenced(whole)):
+        boundary = _BOUNDARY.match(cell.source) if cell.kind == "raw" else None
+        if _IGNORED.match(cell.source):
+            continue
+        if cell.kind == "raw" and _CONFIG.match(cell.source):
+            master.config |= parse_yaml(cell.source, master.where(cell))
+        elif not boundary:
+            master.cells.append(MasterCell(cell, question, blocks[-1] if blocks else ""))
+        elif boundary[1].lower() == "end":
+            if not blocks or blocks.pop() != boundary[2].lower():
+                raise AuthorError(master.where(cell), f"`{boundary[0]}` ends no open block.")
+            question = question if blocks else ""
+        elif len(blocks) != (boundary[2].lower() != "question"):
+            raise AuthorError(master.where(cell), f"`{boundary[0]}` cannot start here.")
+        else:
+            blocks.append(boundary[2].lower())
+            question = question or _begin_question(master, cell)
+    if blocks:
+        raise AuthorError(master.where(notebook.cells[-1]), f"The {blocks[-1]} block never ends.")
+    if included := master.config.get("config_file"):
+        file = path.parent / included
+        master.config = parse_yaml(file.read_bytes(), file) | master.config
+    return master
+
+
+def _unfenced(cell: Cell) -> list[Cell]:
+    """Colab has no raw cells, so Otter also takes them as ```otter blocks in markdown."""
+    if cell.kind != "markdown" or not _FENCE.search(cell.source):
+        return [cell]
+    return [
+        replace(cell, kind="raw" if position % 2 else "markdown", source=text.strip())
+        for position, text in enumerate(_FENCE.split(cell.source))
+        if text.strip()
+    ]
+
+
+def _begin_question(master: Master, cell: Cell) -> str:
+    config = parse_yaml(cell.source, master.where(cell))
+    for key in map(str, config.keys() - _QUESTION_KEYS):
+        line = cell.source.partition(key)[0].count("\n") + 1
+        problem = f"`{key}` is not a question setting.{suggest(key, _QUESTION_KEYS)}"
+        raise AuthorError(master.where(cell, line), problem)
+    name = str(config.get("name", ""))
+    if not name or name in master.question_configs:
+        raise AuthorError(master.where(cell), "Each question needs a `name` of its own.")
+    master.question_configs[name] = cell, config
+    return name

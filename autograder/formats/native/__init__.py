@@ -1,0 +1,1 @@
+"""A master with hidden pytest checks."""

@@ -1,0 +1,1 @@
+"""Otter's bundles, and masters that are graded by their Otter tests."""

@@ -1,1 +1,0 @@
-"""Stores facts in SQLite, and derives every total from them."""

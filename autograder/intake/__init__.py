@@ -1,1 +1,0 @@
-"""Turns an LMS download into submissions, and a roster into people."""

@@ -1,0 +1,1 @@
+"""Each LMS's download, roster and upload sheet."""

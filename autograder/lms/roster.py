@@ -1,0 +1,173 @@
+"""Reads a class list or an LMS's gradebook export, and finds each submission's owners in it."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass
+
+import charset_normalizer
+
+from autograder.errors import AutograderError
+from autograder.lms.submission import Sender
+from autograder.text import listing
+
+MAX_BYTES = 100 << 20
+ID_COLUMNS = (
+    "id studentid identifier username orgdefinedid sisuserid sisloginid idnumber sid userid login "
+    "netid studentnumber studentno email emailaddress"
+)
+_NAME_COLUMNS = "student name fullname studentname"
+_FIRST, _LAST = "firstname givenname", "lastname surname familyname"
+_GROUP_COLUMNS = "group groups groupname team teamname"
+_NOT_PEOPLE = {"pointspossible", "studenttest", "teststudent", "manualposting", "muted"}
+_NO_GROUP = {"", "na", "none", "nogroup", "tbd", "tba", "unassigned", "individual", "solo", "0"}
+_PARTICIPANT = re.compile(r"\D+?(\d+)")
+
+
+def squash(text: str) -> str:
+    """Keep only what survives retyping and file naming: letters and digits, without case."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def _loose_id(text: str) -> str:
+    """Undo what spreadsheets do to ids: lost zeros, a trailing .0, and quoting to keep it text."""
+    return re.sub(r"\.0+$", "", text.strip("#'=\" ").casefold()).lstrip("0") or text
+
+
+@dataclass(frozen=True)
+class Sheet:
+    header: list[str]
+    rows: list[list[str]]
+
+    def column(self, names: str) -> int | None:
+        """Find the column with the first of these squashed names that is there."""
+        squashed = [squash(title) for title in self.header]
+        return next((squashed.index(name) for name in names.split() if name in squashed), None)
+
+
+def read_sheet(name: str, data: bytes) -> Sheet:
+    if len(data) > MAX_BYTES:
+        raise AutograderError(f"{name} is larger than the limit of {MAX_BYTES >> 20} MB.")
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise AutograderError(f"{name} is an Excel workbook. Save it as CSV.")
+    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    known = set(f"{ID_COLUMNS} {_NAME_COLUMNS} {_FIRST} {_LAST} {_GROUP_COLUMNS}".split())
+    best, best_score = None, 0
+    problem = "has no header row with a column such as ID, Username, Email or Name"
+    for separator in ",;\t|":
+        lines = io.StringIO(str(text or "").removeprefix("\ufeff"), newline="")
+        try:
+            table = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+            rows = [[cell.strip() for cell in row] for row in table if "".join(row).strip()]
+        except csv.Error as error:
+            problem = f"has a stray quotation mark, at or before line {table.line_num} ({error})"
+            continue
+        for position, row in enumerate(rows[:20]):
+            below = rows[position + 1 :]
+            score = sum(squash(cell) in known for cell in row)
+            score += position == 0 and _is_worksheet(below)
+            if score > best_score:
+                best = Sheet(row, [r + [""] * (len(row) - len(r)) for r in below if r != row])
+                best_score = score
+    if best is None:
+        raise AutograderError(f"{name} {problem}.")
+    for row in best.rows:
+        if any(row[len(best.header) :]):
+            raise AutograderError(
+                f"{name} has more cells than headers in this row, perhaps for a comma that is "
+                f"not in quotes: {listing(row)}"
+            )
+    return best
+
+
+def _is_worksheet(rows: list[list[str]]) -> bool:
+    """Moodle translates its headers, but each row still starts with a word and a number."""
+    words = {row[0].rstrip("0123456789") for row in rows}
+    return len(words) == 1 and all(len(r) > 4 and _PARTICIPANT.fullmatch(r[0]) for r in rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    ids: dict[str, str]
+    """By squashed column name, the most telling first."""
+    name: str
+    group: str
+    row: list[str]
+
+    @property
+    def id(self) -> str:
+        return next(iter(self.ids.values()), self.name)
+
+
+class Roster:
+    def __init__(self, name: str, data: bytes) -> None:
+        self.sheet = read_sheet(name, data)
+        self._columns = {title: self.sheet.column(title) for title in ID_COLUMNS.split()}
+        self._name = self.sheet.column(_NAME_COLUMNS)
+        if {*self._columns.values(), self._name} == {None} and _is_worksheet(self.sheet.rows):
+            self._columns, self._name = {"identifier": 0}, 1
+        self._parts = [self.sheet.column(names) for names in (_FIRST, _LAST, _GROUP_COLUMNS)]
+        people = {tuple(row): self._person(row) for row in self.sheet.rows}.values()
+        self.people = [p for p in people if p.id and squash(p.name) not in _NOT_PEOPLE]
+        if not self.people:
+            raise AutograderError(f"{name} lists no students.")
+        self._index: dict[tuple[str, str], list[Person]] = defaultdict(list)
+        for person in self.people:
+            if rounded := [i for i in person.ids.values() if re.fullmatch(r"\d[.,]\d+E\+\d+", i)]:
+                raise AutograderError(
+                    f"{name} has the id {rounded[0]}, which a spreadsheet has rounded. "
+                    "Export it again with that column as text."
+                )
+            for key in set(self._keys(person)):
+                self._index[key].append(person)
+
+    def _person(self, row: list[str]) -> Person:
+        def cell(column: int | None) -> str:
+            return "" if column is None else row[column]
+
+        ids = {title: cell(column).lstrip("#'") for title, column in self._columns.items()}
+        if participant := _PARTICIPANT.fullmatch(ids.get("identifier", "")):
+            ids["identifier"] = participant[1]
+        first, last, group = map(cell, self._parts)
+        group = "" if squash(group) in _NO_GROUP else group
+        name = cell(self._name) or f"{first} {last}".strip()
+        return Person({title: id for title, id in ids.items() if id}, name, group, row)
+
+    @staticmethod
+    def _keys(person: Person) -> list[tuple[str, str]]:
+        keys = [("group", squash(person.group))]
+        for title, id in person.ids.items():
+            keys += [(title, _loose_id(id)), ("exact", id), ("loose", _loose_id(id))]
+            keys.append(("mailbox", id.partition("@")[0].casefold() if "@" in id else ""))
+        words = re.split(r"[\s,]+", person.name)
+        keys += [("name", squash("".join(words[i:] + words[:i]))) for i in range(len(words))]
+        return [key for key in keys if key[1]]
+
+    def with_id(self, id: str) -> list[Person]:
+        return [person for person in self.people if person.id == id]
+
+    def team(self, name: str) -> list[Person]:
+        return self._index.get(("group", squash(name)), [])
+
+    def find(self, sender: Sender) -> list[Person]:
+        """Return whoever fits best. More than one means that it cannot be told."""
+        id, name = _loose_id(sender.student), squash(sender.name or sender.student)
+        by_name = self._index.get(("name", name), [])
+        own_column = {"canvas": "id", "moodle": "identifier"}.get(sender.lms)
+        if own_column and self._columns.get(own_column) is not None:
+            found = self._index.get((own_column, id), [])
+            if sender.lms == "moodle":  # A team's number can equal a stranger's.
+                word = squash(sender.name)
+                return [p for p in found if p in by_name or squash(p.row[0]).startswith(word)]
+            if self.sheet.column("section") is not None:  # Canvas's own export, so its own ids.
+                return found
+            by_name = [person for person in found if person in by_name] or by_name
+        if sender.lms in ("canvas", "moodle", "brightspace"):  # Their ids are in no other column.
+            username, _, rest = sender.name.partition(" ")
+            prefixed = self._index.get(("username", _loose_id(username)), [])
+            return by_name or [p for p in prefixed if squash(p.name) == squash(rest)]
+        keys = [("exact", sender.student), ("loose", id), ("mailbox", id)]
+        keys += [("loose", _loose_id(alias)) for alias in sender.aliases]
+        return next(filter(None, map(self._index.get, keys)), by_name)

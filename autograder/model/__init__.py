@@ -1,0 +1,1 @@
+"""Plain records that the rest share: assignments, notebooks, people, attempts and results."""

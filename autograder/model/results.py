@@ -1,0 +1,117 @@
+"""The result record: all that grading one submission found out."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from autograder.model.causes import Cause
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    NOT_ANSWERED = "not answered"
+    TIMED_OUT = "timed out"
+    OUT_OF_MEMORY = "out of memory"
+    CRASHED = "crashed"
+    GRADER_FAULT = "grader fault"
+
+    @property
+    def hit_limit(self) -> bool:
+        return self in (Outcome.TIMED_OUT, Outcome.OUT_OF_MEMORY, Outcome.CRASHED)
+
+
+class Status(StrEnum):
+    GRADED = "graded"
+    NEEDS_MARKING = "needs marking"
+    NEEDS_REVIEW = "needs review"
+    UNREADABLE = "unreadable"
+    AMBIGUOUS = "ambiguous"
+    WRONG_ASSIGNMENT = "wrong assignment"
+    GRADER_FAULT = "grader fault"
+    PENDING = "pending"
+    MISSING = "missing"
+    SET_ASIDE = "set aside"
+
+
+class CheckResult(Struct, frozen=True, omit_defaults=True):
+    title: str
+    points: float
+    outcome: Outcome
+    message: str = ""
+    """What the student is told."""
+    detail: str = ""
+    """For staff only: it may quote the check or its inputs."""
+    hidden: bool = False
+    """An Otter case that students do not get to see."""
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome is Outcome.PASSED
+
+    def for_student(self) -> "CheckResult":
+        title = "A hidden test" if self.hidden else self.title
+        return replace(self, title=title, detail="") if self.hidden or self.detail else self
+
+
+class QuestionResult(Struct, frozen=True, omit_defaults=True):
+    id: str
+    score: float | None
+    """None until a person marks it, or where the grader was at fault."""
+    checks: tuple[CheckResult, ...] = ()
+    advice: str = ""
+    """The most basic thing that is wrong."""
+    mistake: str = ""
+    hint: str = ""
+    answer: str = ""
+    """The text of a written answer."""
+    refusals: tuple[Cause, ...] = ()
+    """What the grader's machine refused, where the points that were lost depend on it."""
+
+    def falls_short_of(self, points: float) -> bool:
+        return self.score is None or self.score < points - 1e-9
+
+    def explain_loss(self) -> str:
+        """For staff only."""
+        failed = next(check for check in self.checks if not check.passed)
+        parts = [f"“{failed.title}”: {failed.outcome}.", failed.message, failed.detail]
+        return " ".join(filter(None, parts)).strip()
+
+
+class Note(Struct, frozen=True):
+    """A statement of the notebook that did not run to its end where it stands, and why."""
+
+    cell: int
+    line: int
+    text: str
+    outcome: Outcome = Outcome.FAILED
+
+
+class Result(Struct, frozen=True, omit_defaults=True):
+    status: Status
+    problem: str = ""
+    """Why nothing could be graded."""
+    questions: tuple[QuestionResult, ...] = ()
+    notes: tuple[Note, ...] = ()
+    flags: tuple[str, ...] = ()
+    """For staff only: reasons to look at this submission."""
+    errors: tuple[Cause, ...] = ()
+    """For staff only: all that it failed on, which the class may turn out to share."""
+
+    def question(self, id: str) -> QuestionResult | None:
+        return next((question for question in self.questions if question.id == id), None)
+
+    def for_student(self) -> "Result":
+        """Remove what students may not see. Everything they are shown starts from here."""
+        questions = tuple(
+            replace(
+                question,
+                checks=tuple(check.for_student() for check in question.checks),
+                mistake="",
+                refusals=(),
+            )
+            for question in self.questions
+        )
+        problem = "" if self.status is Status.GRADER_FAULT else self.problem
+        return replace(self, questions=questions, flags=(), errors=(), problem=problem)

@@ -1,0 +1,1 @@
+"""Derives ownership, lateness and totals from what is stored."""

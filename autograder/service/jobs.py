@@ -1,0 +1,26 @@
+"""The job that a worker does for each submission."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from autograder import similarity
+from autograder.model.notebook import Unreadable, read_notebook
+from autograder.model.results import Result, Status
+
+if TYPE_CHECKING:
+    from autograder.service.grader import Grader
+
+
+class Graded(NamedTuple):
+    result: Result
+    shingles: bytes = b""
+    own_code: str = ""
+
+
+def grade_files(name: str, files: dict[str, bytes], grader: "Grader") -> Graded:
+    try:
+        notebook = read_notebook(name, files[name])
+    except Unreadable as error:
+        return Graded(Result(Status.UNREADABLE, f"{name} {error}."))
+    handout = grader.assignment.handout_code
+    code = similarity.own_code((cell.source for cell in notebook.code), handout)
+    return Graded(grader.grade(name, notebook, files), similarity.shingles(code), code)

@@ -1,0 +1,36 @@
+"""Works out what the workers need before the first of them starts."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from autograder.execution.backends.launcher import Containment
+from autograder.execution.backends.preload import Preload
+from autograder.execution.environment import choose_environment
+from autograder.formats.load import SOLUTIONS
+from autograder.formats.native.forbidden import with_forbidden_modules
+from autograder.model.assignment import Assignment
+from autograder.service.worker import Setup
+
+
+def prepare(
+    assignment: Assignment,
+    *,
+    sandbox: bool = True,
+    python: str | None = None,
+    secret: Iterable[Path] = (),
+    spare_users: bool = False,
+) -> Setup:
+    environment = choose_environment(assignment.settings.packages, python)
+    assignment = with_forbidden_modules(assignment, environment)
+    declared = ["numpy", *environment.names(assignment.settings.packages)]
+    allowed = frozenset(module for name in declared for module in environment.modules_of(name))
+    master = (source for _, source in assignment.reference)
+    preload = Preload(allowed, tuple(Preload(allowed).wanted_by(master, assignment.support_files)))
+    home = assignment.path.parent
+    hidden = {assignment.path, *(home / name.partition("/")[0] for name in assignment.sources)}
+    hidden |= {folder / ".git" for folder in assignment.path.parents} | set(secret)
+    hidden |= {home} if home.name == SOLUTIONS.name else set()
+    paths = tuple(sorted(os.path.abspath(path) for path in hidden if path.exists()))
+    containment = Containment(environment.python, sandbox, paths, spare_users)
+    return Setup(assignment, containment, preload, environment.versions)

@@ -1,0 +1,177 @@
+"""A worker process, and the coordinator's handle on it.
+
+Both are trusted, so jobs cross as pickles. A worker is a new interpreter and not a
+`multiprocessing` child, so that a script which calls `grade` needs no `__main__` guard.
+"""
+
+import contextlib
+import gc
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn, TypeVar
+
+import msgspec
+
+from autograder.errors import AutograderError
+from autograder.execution.backends.launcher import Containment, Launcher
+from autograder.execution.backends.preload import Preload
+from autograder.execution.backends.support import staged
+from autograder.model.assignment import Assignment
+
+if TYPE_CHECKING:
+    from autograder.service.grader import Grader
+
+T = TypeVar("T")
+Job = Callable[["Grader"], T]
+
+
+@dataclass(frozen=True)
+class Setup:
+    assignment: Assignment
+    containment: Containment
+    preload: Preload
+    versions: dict[str, str]
+    """The packages of the environment that student code runs in."""
+    support: str | None = None
+    """The folder that holds the support files, once they are staged."""
+
+    @contextlib.contextmanager
+    def on_this_machine(self) -> Iterator["Setup"]:
+        """Stage the support files, and yield a set-up that need not carry them to each worker."""
+        with staged(self.assignment.support_files) as folder:
+            light = msgspec.structs.replace(self.assignment, sources={}, support_files={})
+            yield replace(self, assignment=light, support=folder)
+
+    def launcher(self) -> Launcher:
+        limits = self.assignment.settings.limits
+        return Launcher(self.containment, limits, self.preload, self.support)
+
+
+class WorkerFailed(Exception):
+    """The job was lost, through no fault of the submission."""
+
+
+class Worker:
+    def __init__(self, setup: Setup, core: int | None = None) -> None:
+        self._setup, self._core = setup, core
+        self._killed = False
+        self._start()
+
+    def _start(self) -> None:
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+        environment["PYTHONHASHSEED"] = "0"  # A check may loop over a set.
+        environment.pop("PYTEST_ADDOPTS", None)
+        environment.pop("PYTEST_PLUGINS", None)
+        environment.pop("PYTHONOPTIMIZE", None)  # It would switch off every `assert`.
+        self._process = subprocess.Popen(
+            [sys.executable, "-Pc", f"from {__name__} import main; main()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment,
+            start_new_session=True,
+        )
+        if self._core is not None:
+            os.sched_setaffinity(self._process.pid, {self._core})
+        self._ready = False
+
+    def _ask(self, message: object) -> Any:
+        assert self._process.stdin and self._process.stdout
+        try:
+            _send(self._process.stdin, message)  # type: ignore[arg-type]
+            succeeded, value = pickle.load(self._process.stdout)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            raise WorkerFailed(
+                "The worker process stopped, or a check ran past `total_seconds`."
+            ) from None
+        if not succeeded:
+            raise WorkerFailed(value)
+        return value
+
+    def wait_until_ready(self) -> None:
+        if not self._ready:
+            try:
+                self._ask(self._setup)
+            except WorkerFailed as error:
+                raise AutograderError(str(error)) from None
+            self._ready = True
+
+    def run(self, job: Job[T]) -> T:
+        """Run a job. After a failure, the next job gets a new process."""
+        if self._process.returncode is not None and not self._killed:
+            self._start()
+        self.wait_until_ready()
+        try:
+            result: T = self._ask(job)
+        except WorkerFailed:
+            self.close()
+            raise
+        return result
+
+    def kill(self) -> None:
+        """Have it stop at once, and clear up."""
+        self._killed = True
+        self._process.terminate()
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError), self._process:
+            pass
+
+
+def _send(stream: BinaryIO, message: object) -> None:
+    pickle.dump(message, stream, pickle.HIGHEST_PROTOCOL)
+    stream.flush()
+
+
+def _clear_up_and_exit(launcher: Launcher, confined: bool) -> NoReturn:
+    """It raises nothing, since a check could catch that."""
+    try:
+        if not confined:  # There is no warden to end them.
+            import psutil
+
+            for process in psutil.Process().children(recursive=True):
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
+        launcher.close()
+    finally:
+        os._exit(1)
+
+
+def main() -> None:
+    gc.disable()  # Starting up makes many objects and little garbage.
+    jobs, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    null = os.open(os.devnull, os.O_RDWR)
+    os.dup2(null, 0)
+    os.dup2(null, 1)  # A check may print, and a student's odd values make NumPy warn.
+    warnings.simplefilter("ignore")
+
+    def serve(grader: "Grader") -> None:
+        gc.freeze()
+        gc.enable()
+        _send(replies, (True, None))
+        while jobs.peek(1):
+            if hasattr(signal, "setitimer"):  # An endless check ends this process, and not the run.
+                signal.setitimer(signal.ITIMER_VIRTUAL, limits.total_seconds)
+            _send(replies, (True, pickle.load(jobs)(grader)))
+
+    try:
+        setup: Setup = pickle.load(jobs)
+        limits = setup.assignment.settings.limits
+        # First, so that the fork server loads its packages while this process loads pytest.
+        with contextlib.closing(setup.launcher()) as launcher:
+            from autograder.service.grader import with_grader
+
+            confined = setup.containment.sandbox
+            signal.signal(signal.SIGTERM, lambda *_: _clear_up_and_exit(launcher, confined))
+            with_grader(setup.assignment, launcher, serve)
+    except BaseException as error:
+        cause = str(error) if isinstance(error, AutograderError) else traceback.format_exc()
+        with contextlib.suppress(OSError):
+            _send(replies, (False, cause))
+    os._exit(0)

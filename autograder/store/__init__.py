@@ -1,0 +1,1 @@
+"""The gradebook, in SQLite: people, attempts, files, results and decisions."""

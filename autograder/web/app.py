@@ -1,0 +1,205 @@
+"""The review application's pages."""
+
+import hashlib
+from collections import Counter
+from typing import Any
+
+import jinja2
+import msgspec
+from flask import (
+    Blueprint,
+    Flask,
+    abort,
+    current_app,
+    redirect,
+    render_template,
+    request,
+    send_file,
+    url_for,
+)
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from autograder.errors import AutograderError
+from autograder.model.notebook import Cell, Unreadable, read_notebook
+from autograder.reports.export import TARGETS, export
+from autograder.reports.overview import failure_groups
+from autograder.reports.pages import feedback_page, templates
+from autograder.reports.publish import current_report, scores_csv
+from autograder.scoring.standings import Standing, rubric
+from autograder.store import decisions
+from autograder.store.gradebook import Conflict
+from autograder.text import points
+from autograder.web import rendering
+from autograder.web.cached_gradebook import CachedGradebook
+from autograder.web.forms import BadForm, read_choice
+from autograder.web.guard import install_guard
+
+pages = Blueprint("pages", __name__)
+_REUSABLE_COMMENTS = 12
+
+
+def create_app(cached: CachedGradebook, token: str) -> Flask:
+    app = Flask(__name__)
+    app.config["GRADEBOOK"] = cached
+    shared = templates()
+    loaders = [loader for loader in (app.jinja_loader, shared.loader) if loader]
+    app.jinja_options = {"loader": jinja2.ChoiceLoader(loaders), "trim_blocks": True}
+    app.jinja_env.filters.update(shared.filters, markdown=rendering.markdown)
+    app.jinja_env.filters.update(outputs=rendering.outputs, fields=msgspec.structs.asdict)
+    app.jinja_env.globals.update(kinds=decisions)
+    install_guard(app, token)
+    app.register_blueprint(pages)
+    for name in app.jinja_env.list_templates():  # Compiled now, so that no first visit is slow.
+        app.jinja_env.get_template(name)
+    return app
+
+
+def _gradebook() -> CachedGradebook:
+    cached: CachedGradebook = current_app.config["GRADEBOOK"]
+    return cached
+
+
+def _render(page: str, **context: Any) -> str:
+    return render_template(page, snapshot=_gradebook().snapshot, **context)
+
+
+def _standing() -> Standing:
+    return _gradebook().snapshot.by_student.get(request.args["id"]) or abort(
+        404, "No such student."
+    )
+
+
+@pages.get("/")
+def class_table() -> str:
+    return _render("class.html")
+
+
+@pages.get("/student")
+def student() -> str:
+    standing, cached = _standing(), _gradebook()
+    work = cached.book.work(standing.sender.student)
+    try:
+        cells: list[Cell] = read_notebook(work.name, work.notebook).cells
+    except Unreadable:
+        cells = []
+    history = [
+        d
+        for d in cached.snapshot.decisions.history
+        if d.subject in (standing.student, standing.sender.student)
+    ]
+    return _render("student.html", standing=standing, cells=cells, file=work.name, history=history)
+
+
+@pages.get("/feedback")
+def feedback() -> bytes:
+    return feedback_page(_gradebook().snapshot.outline, _standing())
+
+
+@pages.get("/mark")
+def mark() -> ResponseReturnValue:
+    snapshot = _gradebook().snapshot
+    question = next(
+        (q for q in snapshot.outline.questions if q.id == request.args["question"]), None
+    )
+    if question is None or not question.manual:
+        abort(404, "No such written question.")
+    # A group's answer is shown by a member whose score is the mark, and not an override.
+    overridden = snapshot.decisions.of_kind(decisions.Override, question.id)
+    members = sorted(snapshot.standings, key=lambda s: s.student not in overridden)
+    # Shuffled, so that with names hidden the order does not give them away.
+    queue = sorted(
+        {s.sender.student: s for s in members if s.result.questions}.values(),
+        key=lambda s: hashlib.sha256(f"{question.id} {s.sender.student}".encode()).digest(),
+    )
+    if not queue:
+        abort(404, "There are no answers to mark.")
+    unmarked = [i for i, standing in enumerate(queue) if standing.scores[question.id] is None]
+    if "at" not in request.args:  # Pinned, so that a reload stays on this answer once it is marked.
+        return redirect(url_for(".mark", question=question.id, at=next(iter(unmarked), 0)))
+    position = request.args.get("at", 0, type=int) % len(queue)
+    marks = snapshot.decisions.of_kind(decisions.Mark, question.id)
+    comments = Counter(mark.comment for mark in marks.values() if mark.comment)
+    return _render(
+        "mark.html",
+        question=question,
+        standing=queue[position],
+        position=position,
+        size=len(queue),
+        unmarked=unmarked,
+        items=rubric(snapshot.outline, snapshot.decisions, question.id),
+        comments=[comment for comment, _ in comments.most_common(_REUSABLE_COMMENTS)],
+        anonymous=request.args.get("anonymous") == "1",
+    )
+
+
+@pages.get("/groups")
+def groups() -> str:
+    return _render("groups.html", groups=failure_groups(_gradebook().snapshot))
+
+
+@pages.get("/causes")
+def causes() -> str:
+    return _render("causes.html")
+
+
+@pages.get("/report")
+def report() -> bytes:
+    return current_report(_gradebook().book, _gradebook().snapshot)
+
+
+@pages.get("/exports")
+def exports() -> str:
+    return _render("exports.html", targets=TARGETS)
+
+
+@pages.get("/scores.csv")
+def scores() -> ResponseReturnValue:
+    return scores_csv(_gradebook().snapshot), {"Content-Type": "text/csv; charset=utf-8"}
+
+
+@pages.post("/exports")
+def download() -> ResponseReturnValue:
+    if request.form["target"] not in TARGETS:
+        abort(400, "No such LMS.")
+    done = export(
+        _gradebook().book.folder, request.form["target"], column=request.form["column"] or None
+    )
+    path = done.feedback if "feedback" in request.form else done.grades
+    return send_file(path.resolve(), as_attachment=True)
+
+
+@pages.post("/decide")
+def decide() -> ResponseReturnValue:
+    cached, form = _gradebook(), request.form
+    key = form["kind"], form["subject"], form["question"]
+    cached.decide(*key, read_choice(form, cached.snapshot), form.get("seen", -1, type=int))
+    if request.accept_mimetypes.best != "application/json":
+        back = request.referrer or ""
+        return redirect(back if back.startswith(request.host_url) else "/", 303)
+    standing = cached.snapshot.by_subject.get(form["subject"])
+    score = standing.scores.get(form["question"]) if standing else None
+    return {"seen": cached.snapshot.decisions.version(*key), "score": points(score)}
+
+
+@pages.app_errorhandler(Conflict)
+def conflict(error: Conflict) -> ResponseReturnValue:
+    return _problem("Not saved: this was changed in another tab. Reload to see that change.", 409)
+
+
+@pages.app_errorhandler(BadForm)
+@pages.app_errorhandler(AutograderError)
+def refused(error: Exception) -> ResponseReturnValue:
+    return _problem(str(error), 400)
+
+
+@pages.app_errorhandler(HTTPException)
+def http_error(error: HTTPException) -> ResponseReturnValue:
+    return _problem(error.description or error.name, error.code or 500)
+
+
+def _problem(message: str, status: int) -> ResponseReturnValue:
+    if request.accept_mimetypes.best == "application/json":
+        return {"problem": message}, status
+    # This page is also shown without the token, so it holds nothing from the gradebook.
+    return render_template("problem.html", message=message), status
