@@ -21,6 +21,10 @@ _no_sandbox = click.option(
     "--no-sandbox", is_flag=True, help="Run notebooks unconfined, with all of your own rights."
 )
 
+_encoding = click.option(
+    "--encoding", metavar="NAME", help="Of the roster or sheet, such as cp1250, if it is not UTF-8."
+)
+
 
 def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
     """Python drops a Ctrl-C that lands in a finaliser, and the run would go on."""
@@ -62,10 +66,11 @@ def main() -> None:
 
 @main.command()
 @click.argument("assignment")
-@click.argument("submissions", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("submissions", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--out", type=_FOLDER, help="Where results go.  [default: results/NAME]")
 @click.option("--jobs", type=click.IntRange(1), help="Workers.  [default: one per core]")
 @click.option("--roster", type=_FILE, help="The class list, or the LMS's gradebook export.")
+@_encoding
 @click.option("--regrade", is_flag=True, help="Grade again even what has not changed.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
 @click.option("--python", metavar="PATH", help="Run student code with this Python.")
@@ -73,7 +78,8 @@ def main() -> None:
 def grade(assignment: str, submissions: tuple[Path, ...], no_sandbox: bool, **options: Any) -> None:
     """Grade notebooks, folders, zips or an LMS download.
 
-    ASSIGNMENT is a name under ./solutions, such a folder, or an Otter autograder.zip.
+    ASSIGNMENT is a name under ./solutions, such a folder, or an Otter autograder.zip. With no
+    SUBMISSIONS, the attempts that are already stored are graded.
     """
     import logging
 
@@ -164,11 +170,12 @@ def review(results: Path, port: int, no_browser: bool) -> None:
 )
 @click.option("--sheet", type=_FILE, help="The LMS's own sheet.  [default: the roster]")
 @click.option("--column", help="The grade column to fill, where the sheet has several.")
-def export(results: Path, target: str, sheet: Path | None, column: str | None) -> None:
+@_encoding
+def export(results: Path, target: str, **options: Any) -> None:
     """Write the file to upload to the LMS, and a zip of the feedback."""
     from autograder.reports.export import export
 
-    done = export(results, target, sheet=sheet, column=column)
+    done = export(results, target, **options)
     click.echo(f"Wrote {done.grades} and {done.feedback}.")
     for student, reason in done.left_out.items():
         click.echo(f"  Left out {student}: {reason}")

@@ -1,4 +1,4 @@
-"""Grades a class: intake, the workers, the gradebook and the reports, in that order."""
+"""Grades a class: stores its attempts, has the service grade them, and writes the reports."""
 
 import contextlib
 import hashlib
@@ -7,31 +7,30 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from autograder.errors import AutograderError
 from autograder.formats.load import load_assignment
-from autograder.lms.download import read_download
-from autograder.lms.prescan import prescan
+from autograder.lms.admission import admit
+from autograder.lms.download import Download, read_download
 from autograder.lms.roster import Roster
-from autograder.lms.submission import Contents, Submission
+from autograder.lms.text_files import decode
 from autograder.model.assignment import Outline
+from autograder.model.attempt import Attempt
 from autograder.model.results import Result, Status
 from autograder.reports.publish import publish
 from autograder.reports.terminal import class_notices, progress_bar
+from autograder.scoring.rubrics import with_item_ids
 from autograder.scoring.snapshot import Snapshot
-from autograder.scoring.standings import Standing
+from autograder.scoring.standing import Standing
 from autograder.service.fingerprint import fingerprint
 from autograder.service.jobs import Graded, grade_files
-from autograder.service.pool import LocalPool, core_count
+from autograder.service.local import LocalService, core_count
+from autograder.service.service import GradingService
 from autograder.service.setup import prepare
 from autograder.service.worker import Job, Setup, WorkerFailed
-from autograder.store.admission import admit
-from autograder.store.gradebook import Gradebook, Work, sole_run
+from autograder.store.file import no_results, sole_run
+from autograder.store.gradebook import Gradebook, OwnCode
 from autograder.text import clip
-
-if TYPE_CHECKING:
-    from autograder.service.cluster import ClusterPool
 
 StrPath = str | os.PathLike[str]
 Change = tuple[float | None, float | None]
@@ -42,7 +41,7 @@ class Run:
     out: Path
     snapshot: Snapshot
     graded: int
-    """How many submissions this run graded. The rest had not changed."""
+    """How many attempts this run graded. The rest had not changed."""
     changes: dict[str, Change]
     """The old and new score of each student whose score moved."""
     notices: list[str]
@@ -58,73 +57,90 @@ class Run:
 
 def grade(
     assignment: StrPath,
-    submissions: StrPath | Sequence[StrPath],
+    submissions: StrPath | Sequence[StrPath] = (),
     *,
     out: StrPath | None = None,
     jobs: int | None = None,
     roster: StrPath | None = None,
+    encoding: str | None = None,
     scheduler: str | None = None,
     python: str | None = None,
     sandbox: bool = True,
     progress: bool = False,
     regrade: bool = False,
 ) -> Run:
-    """Grade what has changed since the last run into `out`, and write the results there.
+    """Add the submissions to the gradebook in `out`, and grade whatever lacks a current result.
 
-    With `regrade`, every submission that is given is graded again.
+    With `regrade`, every attempt that counts is graded again.
     """
     loaded = load_assignment(assignment)
-    if isinstance(submissions, str | os.PathLike):
-        submissions = [submissions]
-    paths = [Path(path) for path in submissions]
+    is_one = isinstance(submissions, str | os.PathLike)
+    paths = [Path(path) for path in ([submissions] if is_one else submissions)]  # type: ignore[arg-type, union-attr]
     folder = Path(out or Path("results", loaded.outline.name.replace("/", "-")))
-    class_list = Path(roster).read_bytes() if roster else None
-    if class_list is not None:
-        Roster(str(roster), class_list)  # Refused now, if it is to be, and not after the grading.
+    if not paths and not folder.exists():
+        raise no_results(folder)
+    class_list = _read_roster(Path(roster), encoding) if roster else None
 
     with contextlib.ExitStack() as stack:
-        download = read_download(paths, loaded.outline.name, folder, stack)
+        download = read_download(paths, loaded.outline.name, folder, stack) if paths else Download()
         stack.enter_context(sole_run(folder))
-        book = stack.enter_context(contextlib.closing(Gradebook(folder, create=True)))
-        _require_same_assignment(book, loaded.outline)
-        found = prescan(download.submissions)
+        book = stack.enter_context(contextlib.closing(Gradebook(folder, create=bool(paths))))
+        earlier = book.outline
+        _require_same_assignment(folder, earlier, loaded.outline)
+        before = _scores(Snapshot.under(book, earlier, None)) if earlier else {}
+        secret = [*_few_covering(paths), folder, *([Path(roster)] if roster else [])]
+        setup = prepare(loaded, sandbox=sandbox, python=python, secret=secret)
+
         origin = hashlib.sha256(repr(sorted(map(Path.resolve, paths))).encode()).hexdigest()
-        arrivals = admit(download, found, origin, book)
-        setup = prepare(
-            loaded,
-            sandbox=sandbox,
-            python=python,
-            secret=[*_few_covering(paths), folder, *([Path(roster)] if roster else [])],
-        )
-        current = fingerprint(setup)
-        settled = {} if regrade else book.settled(current)
-        changed = {id for id, digest in found.digests.items() if settled.get(id) != digest}
-        todo = [s for s in download.submissions if s.sender.student in changed]
-        # The workers start first: if the checks are broken, the gradebook stays as it was.
-        pool = stack.enter_context(_pool(setup, jobs, scheduler, len(todo))) if todo else None
-        before = _scores(Snapshot.of(book, even_stale=True)) if book.outline else {}
-        book.begin_run(loaded.outline, current, arrivals)
-        if class_list is not None:
+        known = {attempt.id for attempt in book.attempts(fingerprint="")}
+        notices = [*download.notices, *admit(download, origin, book)]
+        if class_list:
             book.set_fact("roster", class_list)
+        outline, reworded = with_item_ids(loaded.outline, earlier)
+        current = fingerprint(setup)
+        contenders = Snapshot.under(book, outline, current).contenders
+        todo = [attempt for attempt in contenders if _needs_grading(attempt, regrade)]
+        refused = sum(attempt.is_refused and attempt.id not in known for attempt in contenders)
+
+        # The workers start first: if the checks are broken, the results stay as they were.
+        service = stack.enter_context(_service(jobs, scheduler, len(todo))) if todo else None
+        if service:
+            service.warm(setup)
+        book.use_checks(outline, current)
         try:
-            if pool:
-                _grade_all(pool, todo, book, progress)
+            if service:
+                _grade_all(service, setup, todo, book, progress)
         finally:
             snapshot = publish(book, compare=bool(todo) or book.fact("pairs") is None)
 
-    notices = [*download.notices, *found.notices, *class_notices(snapshot, found.digests)]
-    return Run(folder, snapshot, len(todo), dict(_changes(before, _scores(snapshot))), notices)
+    present = {submission.sender.student for submission in download.submissions}
+    notices += [*reworded, *class_notices(snapshot, present)]
+    changes = dict(_changes(before, _scores(snapshot)))
+    return Run(folder, snapshot, len(todo) + refused, changes, notices)
 
 
-def _require_same_assignment(book: Gradebook, outline: Outline) -> None:
-    if (stored := book.outline) is None or stored.name == outline.name:
+def _read_roster(path: Path, encoding: str | None) -> str:
+    text = decode(str(path), path.read_bytes(), encoding)
+    Roster(str(path), text)  # Refused now, if it is to be, and not after the grading.
+    return text
+
+
+def _needs_grading(attempt: Attempt, regrade: bool) -> bool:
+    """Our own faults are always tried again."""
+    can_be_graded = bool(attempt.files_digest) and not attempt.is_refused
+    lacks_result = attempt.result.status in (Status.PENDING, Status.GRADER_FAULT)
+    return can_be_graded and (regrade or lacks_result)
+
+
+def _require_same_assignment(folder: Path, stored: Outline | None, outline: Outline) -> None:
+    if stored is None or stored.name == outline.name:
         return
     # A bundle with no name is the same one if questions were only added or only removed.
     old, new = ({question.id for question in o.questions} for o in (stored, outline))
     unnamed = all(o.name.startswith("otter-") for o in (stored, outline))
     if not (unnamed and (old <= new or new <= old)):
         raise AutograderError(
-            f"{book.folder} holds the results of {stored.name}. Choose another folder with --out."
+            f"{folder} holds the results of {stored.name}. Choose another folder with --out."
         )
 
 
@@ -135,41 +151,37 @@ def _few_covering(paths: list[Path]) -> set[Path]:
     )
 
 
-def _pool(
-    setup: Setup, jobs: int | None, scheduler: str | None, work: int
-) -> "contextlib.AbstractContextManager[LocalPool | ClusterPool]":
+def _service(jobs: int | None, scheduler: str | None, work: int) -> GradingService:
     if scheduler:
-        from autograder.service.cluster import ClusterPool
+        from autograder.service.cluster import ClusterService
 
-        return ClusterPool(setup, scheduler)
-    return LocalPool(setup, min(jobs or core_count(), work))
+        return ClusterService(scheduler)
+    return LocalService(min(jobs or core_count(), work))
 
 
 def _grade_all(
-    pool: "LocalPool | ClusterPool", todo: list[Submission], book: Gradebook, progress: bool
+    service: GradingService, setup: Setup, todo: list[Attempt], book: Gradebook, progress: bool
 ) -> None:
+    def jobs() -> Iterator[tuple[int, Job[Graded]]]:
+        for attempt in todo:
+            contents = book.contents(attempt.id)
+            yield attempt.id, partial(grade_files, contents.notebook, contents.files)
+
+    seed = setup.assignment.settings.seed
     with progress_bar(len(todo), progress) as advance:
+        for finished in service.run(setup, jobs()):
+            with book.transaction():
+                for attempt, outcome in finished:
+                    result, shingles, code = _or_fault(outcome)
+                    book.add_result(attempt, seed, result, OwnCode(shingles, code))
+                    advance()
 
-        def record(student: str, contents: Contents, graded: Graded) -> None:
-            notebook = contents.files.get(contents.notebook, b"")
-            work = Work(graded.shingles, graded.own_code, contents.notebook, notebook)
-            book.record(student, contents.digest, graded.result, work)
-            advance()
 
-        def jobs() -> Iterator[tuple[tuple[str, Contents], Job[Graded]]]:
-            for submission in todo:
-                student, contents = submission.sender.student, submission.load()
-                if contents.refused:
-                    record(student, contents, Graded(contents.refused))
-                else:
-                    job = partial(grade_files, contents.notebook, contents.files)
-                    yield (student, contents), job
-
-        for (student, contents), outcome in pool.run(jobs()):
-            if isinstance(outcome, WorkerFailed):
-                cause = clip(str(outcome).strip().rpartition("\n")[2], 500)
-                outcome = Graded(Result(Status.GRADER_FAULT, cause))
-            record(student, contents, outcome)
+def _or_fault(outcome: Graded | WorkerFailed) -> Graded:
+    if isinstance(outcome, Graded):
+        return outcome
+    cause = clip(str(outcome).strip().rpartition("\n")[2], 500)
+    return Graded(Result(Status.GRADER_FAULT, cause))
 
 
 def _scores(snapshot: Snapshot) -> dict[str, list[float | None]]:

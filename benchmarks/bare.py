@@ -20,6 +20,7 @@ from autograder.checks.memo import Memo
 from autograder.checks.programs import notebook_program
 from autograder.checks.suite import with_suite
 from autograder.execution.child import figures, stand_ins
+from autograder.execution.host.session import SessionFactory
 from autograder.formats.load import load_assignment
 from autograder.model.notebook import read_notebook
 from autograder.service.setup import prepare
@@ -28,10 +29,16 @@ assignment, submissions, calls_file = map(Path, sys.argv[1:4])
 notebooks = {p.name: read_notebook(p.name, p.read_bytes()) for p in sorted(submissions.iterdir())}
 
 
-def calls_made_on(name, notebook, suite, launcher):
+def calls_made_on(name, notebook, suite, backend):
     calls, loaded = [], setup.assignment
     program = notebook_program(loaded, name, notebook, {})
-    with open_context(loaded, launcher, program, loaded.settings.seed, Memo()) as context:
+    with open_context(
+        loaded,
+        SessionFactory(backend, loaded.settings.limits),
+        program,
+        loaded.settings.seed,
+        Memo(),
+    ) as context:
         request = context.student.session.request
 
         def noting(operation, *arguments, **options):
@@ -45,8 +52,8 @@ def calls_made_on(name, notebook, suite, launcher):
     return pickle.dumps(calls)
 
 
-def record(launcher, suite):
-    calls = {name: calls_made_on(name, own, suite, launcher) for name, own in notebooks.items()}
+def record(backend, suite):
+    calls = {name: calls_made_on(name, own, suite, backend) for name, own in notebooks.items()}
     calls_file.write_bytes(pickle.dumps(calls))
 
 
@@ -75,9 +82,9 @@ def replay(part, parts):
 if len(sys.argv) == 4:
     with (
         prepare(load_assignment(assignment)).on_this_machine() as setup,
-        contextlib.closing(setup.launcher()) as launcher,
+        contextlib.closing(setup.open_backend()) as backend,
     ):
-        with_suite(setup.assignment, partial(record, launcher))
+        with_suite(setup.assignment, partial(record, backend))
 else:
     with contextlib.redirect_stdout(io.StringIO()):
         taken = replay(*map(int, sys.argv[4].split("/")))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from statistics import median
 
-from autograder.service.pool import core_count
+from autograder.service.local import core_count
 from benchmarks import peers
 from benchmarks.measure import grade, require, show
 from benchmarks.workloads import DATA_SCIENCE, LIGHT, PLOTTING, Workload

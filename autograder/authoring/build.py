@@ -1,9 +1,10 @@
 """`autograder build`: the students' copy of an assignment, made by Otter Assign."""
 
-import json
 import shutil
 import tempfile
 from pathlib import Path
+
+import nbformat
 
 from autograder.authoring.leaks import find_leaks
 from autograder.errors import AutograderError
@@ -29,14 +30,14 @@ def make_handout(assignment: Assignment) -> dict[str, bytes]:
 
 def _repeatable(notebook: bytes) -> bytes:
     """Replace Otter's random cell ids, and drop whatever running the master left in metadata."""
-    document = json.loads(notebook)
+    document = nbformat.reads(notebook.decode(), nbformat.NO_CONVERT)
     document["metadata"].pop("widgets", None)  # Widget state can hold a solution's output.
     for number, cell in enumerate(document["cells"], 1):
         if "id" in cell:
             cell["id"] = f"cell-{number}"
         for key in ("execution", "executionInfo", "outputId", "ExecuteTime"):
             cell["metadata"].pop(key, None)
-    return (json.dumps(document, indent=1, sort_keys=True, ensure_ascii=False) + "\n").encode()
+    return f"{nbformat.writes(document)}\n".encode()
 
 
 def _read_folder(folder: Path) -> dict[str, bytes]:

@@ -34,17 +34,17 @@ class Cost:
     memory_mb: float
 
 
-def _examiner(grader: Grader, seed: int) -> PytestJudge:
-    assert grader.examiner
-    if grader.examiner.seed != seed:
-        grader.examiner.reseed(seed)
-    return grader.examiner
+def _judge_on(grader: Grader, seed: int) -> PytestJudge:
+    assert isinstance(grader.judge, PytestJudge)
+    if grader.judge.seed != seed:
+        grader.judge.reseed(seed)
+    return grader.judge
 
 
 def try_seed(seed: int, grader: Grader) -> str:
     """Return why the reference fails on this seed, if it does."""
     try:
-        _examiner(grader, seed)
+        _judge_on(grader, seed)
     except AuthorError as error:
         return str(error)
     return ""
@@ -54,16 +54,16 @@ def try_declared_answer(
     declared: DeclaredAnswer, seed: int, everywhere: bool, grader: Grader
 ) -> tuple[list[QuestionResult], list[Note]]:
     """Grade a declared answer on its own question, or on all of them."""
-    examiner = _examiner(grader, seed)
+    judge = _judge_on(grader, seed)
     questions = [
         question
         for question in grader.assignment.questions
         if question.id == declared.question or (everywhere and not question.manual)
     ]
     program = declared_answer_program(grader.assignment, declared)
-    found = examiner.examine(program, [question.id for question in questions])
+    found = judge.examine(program, [question.id for question in questions])
     notes = [note for note in found.report.notes if note.cell == DECLARED_ANSWER_CELL]
-    return [examiner.score(found, question) for question in questions], notes
+    return [judge.score(found, question) for question in questions], notes
 
 
 def try_visible_tests(
@@ -75,19 +75,19 @@ def try_visible_tests(
         program = declared_answer_program(assignment, declared, then=tests)
     else:
         program = program_of(assignment, [*assignment.reference, *tests])
-    with grader.open(program) as session:
+    with grader.sessions.open(program) as session:
         session.start()
         return [note for note in session.notes if note.cell in dict(tests)]
 
 
 def try_mutant(mutant: Mutant, seed: int, slowest: float, grader: Grader) -> Fate:
-    examiner, assignment = _examiner(grader, seed), grader.assignment
+    judge, assignment = _judge_on(grader, seed), grader.assignment
     cells = [(n, mutant.source if n == mutant.cell else s) for n, s in assignment.reference]
     program = replace(program_of(assignment, cells), ceiling=max(0.15, slowest * _MUTANT_PATIENCE))
-    found = examiner.examine(program, [mutant.question], stop_early=True)
+    found = judge.examine(program, [mutant.question], stop_early=True)
     if found.failures:
         return Fate.CAUGHT
-    expected = examiner.expected.transcripts
+    expected = judge.expected.transcripts
     drift = max(distance(got, expected[case]) for case, got in found.transcripts.items())
     tolerance = assignment.settings.for_question(mutant.question).tolerance
     return Fate.SURVIVED if drift > tolerance else Fate.SAME_OUTPUT
@@ -95,5 +95,5 @@ def try_mutant(mutant: Mutant, seed: int, slowest: float, grader: Grader) -> Fat
 
 def try_reference(grader: Grader) -> tuple[list[QuestionResult], Cost]:
     program = replace(reference_program(grader.assignment), measure_memory=True)
-    scored, report = grader.judge(program)
+    scored, report = grader.judge.judge(program)
     return scored, Cost(report.cells_seconds, report.slowest, report.peak_memory / 2**20)

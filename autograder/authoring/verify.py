@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from textwrap import indent
 from typing import TypeVar
 
@@ -16,9 +17,9 @@ from autograder.formats.master import read_master
 from autograder.model.assignment import Assignment, DeclaredAnswer
 from autograder.model.results import Note, QuestionResult
 from autograder.service.jobs import grade_files
-from autograder.service.pool import LocalPool, core_count
+from autograder.service.local import LocalService, core_count
 from autograder.service.setup import prepare
-from autograder.service.worker import Job, WorkerFailed
+from autograder.service.worker import Job, Setup, WorkerFailed
 from autograder.text import count, points
 
 K = TypeVar("K")
@@ -38,26 +39,28 @@ class Finding:
 def verify(assignment: Assignment, *, seeds: int = 3, sandbox: bool = True) -> Iterator[Finding]:
     handout = make_handout(assignment)
     setup = prepare(assignment, sandbox=sandbox)
-    with LocalPool(setup, core_count()) as pool:
-        verifier = _Verifier(assignment, pool)
+    with LocalService(core_count()) as service:
+        service.warm(setup)
+        verifier = _Verifier(setup, service)
         [(_, (scored, cost))] = verifier.run([(None, trials.try_reference)])
         yield verifier.reference(scored)
         yield verifier.handout(handout)
         yield verifier.limits(cost)
-        if not assignment.otter_tests:
+        if not assignment.in_process_tests:
             yield verifier.visible_tests()
             yield verifier.mutants(cost)
             yield from verifier.declared_answers(seeds)
 
 
 class _Verifier:
-    def __init__(self, assignment: Assignment, pool: LocalPool) -> None:
-        self._assignment, self._pool = assignment, pool
+    def __init__(self, setup: Setup, service: LocalService) -> None:
+        self._setup, self._service = setup, service
+        self._assignment = assignment = setup.assignment
         self._seed = assignment.settings.seed
         self._worth = {q.id: q.points for q in assignment.questions if not q.manual}
 
     def run(self, jobs: Iterable[tuple[K, Job[T]]]) -> Iterator[tuple[K, T]]:
-        for key, outcome in self._pool.run(jobs):
+        for key, outcome in chain.from_iterable(self._service.run(self._setup, jobs)):
             if isinstance(outcome, WorkerFailed):
                 raise AutograderError(str(outcome))
             yield key, outcome

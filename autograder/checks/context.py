@@ -1,4 +1,4 @@
-"""The workbench that checks run on: the notebook under test, and a reference of its own."""
+"""What the checks' fixtures stand for: the notebook under test, and a reference of its own."""
 
 import contextlib
 import zlib
@@ -12,9 +12,8 @@ from autograder.checks.programs import reference_program
 from autograder.checks.reference import Reference
 from autograder.checks.transcript import Uses
 from autograder.errors import AuthorError
-from autograder.execution.backends.launcher import Launcher
 from autograder.execution.child import seeding
-from autograder.execution.host.session import Program, Session
+from autograder.execution.host.session import Program, Session, SessionFactory
 from autograder.model.assignment import Assignment
 
 
@@ -54,12 +53,11 @@ class CheckContext:
 
 @contextlib.contextmanager
 def open_context(
-    assignment: Assignment, launcher: Launcher, program: Program, seed: int, memo: Memo
+    assignment: Assignment, sessions: SessionFactory, program: Program, seed: int, memo: Memo
 ) -> Iterator[CheckContext]:
-    limits = assignment.settings.limits
     with (
-        Session(launcher, limits, program) as student,
-        Session(launcher, limits, reference_program(assignment)) as reference,
+        sessions.open(program) as student,
+        sessions.open(reference_program(assignment)) as reference,
     ):
         yield CheckContext(assignment, NotebookProxy(student), Reference(reference, memo), seed)
 

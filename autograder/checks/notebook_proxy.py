@@ -5,6 +5,7 @@ import zlib
 from typing import Any, NoReturn
 from weakref import WeakValueDictionary
 
+from autograder.checks import pytest_internals
 from autograder.checks.student_errors import student_error
 from autograder.checks.transcript import Transcript, outline
 from autograder.execution.host.failures import Stage, StudentFailure
@@ -154,7 +155,7 @@ class Namespace:
         self.__subject = subject
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith(("__", "_pytest")):
+        if name.startswith("__") or pytest_internals.is_probe(name):
             raise AttributeError(name)
         return self.__subject.get(name)
 

@@ -1,4 +1,4 @@
-"""The pytest plugin: markers, fixtures and options for hidden checks.
+"""The pytest plugin: markers and fixtures for hidden checks.
 
 pytest loads it into every run in this environment, so it imports nothing heavy until it is used.
 """
@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any, cast
 
 import pytest
 
+from autograder.checks import pytest_internals
+
 if TYPE_CHECKING:
     from numpy.random import Generator
 
@@ -21,12 +23,8 @@ CONTEXT = pytest.StashKey["CheckContext"]()
 """Set by the grader. Under a plain `pytest` command, the first check to run sets it."""
 
 
-def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     pluginmanager.register(_fixtures(pluginmanager))  # Early, so that a project's own names win.
-    group = parser.getgroup("autograder")
-    group.addoption("--submission", type=Path, help="check this notebook, not the reference")
-    group.addoption("--assignment-seed", type=int, help="draw the problems from another seed")
-    group.addoption("--no-sandbox", action="store_true", help="run the submission unconfined")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -34,7 +32,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "points(n): what a check earns when all its cases pass")
 
 
-def _is_assignment(folder: Path) -> bool:
+def is_assignment(folder: Path) -> bool:
     return any(folder.glob("*.ipynb")) and (
         (folder / "assignment.toml").exists() or (folder / f"{folder.name}.ipynb").exists()
     )
@@ -42,7 +40,7 @@ def _is_assignment(folder: Path) -> bool:
 
 def pytest_pycollect_makemodule(module_path: Path) -> None:
     """Let checks import from their own folder, and from packages beside it."""
-    if _is_assignment(module_path.parent):
+    if is_assignment(module_path.parent):
         sys.path += [p for p in map(str, module_path.parents[:2]) if p not in sys.path]
 
 
@@ -53,14 +51,8 @@ def question_of(item: pytest.Item) -> str | None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item: pytest.Item) -> None:
-    if (question := question_of(item)) is None:
-        return
-    context = item.config.stash.get(CONTEXT, None)
-    if context is None and not _is_assignment(item.path.parent):
-        return
-    if context is None or context.folder != item.path.parent:
-        context = item.config.stash[CONTEXT] = _open_context(item.config, item.path.parent)
-    context.begin(question, f"{item.path.name}::{item.nodeid.partition('::')[2]}")
+    if (question := question_of(item)) and (context := item.config.stash.get(CONTEXT, None)):
+        context.begin(question, f"{item.path.name}::{item.nodeid.partition('::')[2]}")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -72,30 +64,12 @@ def pytest_fixture_setup(
     try:
         return (yield)
     except BaseException as error:
-        if context and fixturedef.cached_result is None:
-            failure = error, error.__traceback__
-            fixturedef.cached_result = None, fixturedef.cache_key(request), failure
+        if context:
+            pytest_internals.record_failure(fixturedef, request, error)
         raise
     finally:
         if context and fixturedef.scope != "function":
             context.note_shared_fixture(fixturedef.argname)
-
-
-def _open_context(config: pytest.Config, folder: Path) -> "CheckContext":
-    from autograder.errors import AutograderError
-    from autograder.formats.native.pytest_command import standalone_context
-
-    option = config.option
-    opened = standalone_context(
-        folder, option.submission, option.assignment_seed, option.no_sandbox
-    )
-    try:
-        context = opened.__enter__()
-        context.folder = folder
-    except AutograderError as error:
-        pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
-    config.add_cleanup(lambda: opened.__exit__(None, None, None))  # type: ignore[arg-type]
-    return context
 
 
 def _fixtures(plugins: pytest.PytestPluginManager) -> ModuleType:

@@ -1,11 +1,11 @@
 """What a student's process is given to run, for a notebook, the reference or a declared answer."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from autograder.execution.host.session import Program
 from autograder.execution.protocol.script import Script
 from autograder.model.assignment import Assignment, DeclaredAnswer
-from autograder.model.notebook import MAX_CELLS, Notebook
+from autograder.model.notebook import MAX_CELLS, Cell, Notebook
 
 Cells = Iterable[tuple[int, str]]
 DECLARED_ANSWER_CELL = MAX_CELLS + 1
@@ -20,15 +20,15 @@ def program_of(
     file: str = "",
     other_code: Sequence[str] = (),
 ) -> Program:
-    rules = assignment.outline.otter
+    rules = assignment.cell_rules
     script = Script(
         list(cells),
         assignment.settings.seed,
         file=file,
-        forgiving=rules is None,
+        forgiving=rules.forgiving,
         functions=[name for question in assignment.questions for name in question.functions],
-        cell_seed=rules.seed if rules else None,
-        seed_variable=rules.seed_variable if rules else None,
+        cell_seed=rules.seed,
+        seed_variable=rules.seed_variable,
     )
     return Program(script, files, other_code)
 
@@ -45,16 +45,17 @@ def declared_answer_program(
 
 
 def notebook_program(
-    assignment: Assignment, name: str, notebook: Notebook, files: Mapping[str, bytes]
+    assignment: Assignment,
+    name: str,
+    notebook: Notebook,
+    files: Mapping[str, bytes],
+    after_cell: Callable[[Cell], Cells] = lambda cell: (),
 ) -> Program:
-    cells = []
+    cells: list[tuple[int, str]] = []
     for cell in notebook.cells:
         if cell.is_skipped:
             continue
         if cell.kind == "code" and not cell.otter.get("ignore"):
             cells.append((cell.number, cell.source))
-        if assignment.otter_tests and isinstance(tests := cell.otter.get("tests"), list):
-            checks = [f"__import__('otter').Notebook().check({str(test)!r})" for test in tests]
-            # Numbered past any real cell, so that the student is not told of it.
-            cells.append((MAX_CELLS + cell.number, "\n".join(checks)))
+        cells += after_cell(cell)
     return program_of(assignment, cells, files, file=name if name.lower().endswith(".py") else "")

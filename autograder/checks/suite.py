@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from autograder.checks import plugin
+from autograder.checks import plugin, pytest_internals
 from autograder.checks.context import CheckContext
 from autograder.checks.tracebacks import last_line_in
 from autograder.errors import AuthorError
@@ -25,6 +25,8 @@ _UNUSED_PLUGINS = (
 class Check:
     """One test function. It earns its points when all of its cases pass."""
 
+    id: str
+    """The function's name."""
     question: str
     title: str
     points: float
@@ -37,7 +39,7 @@ class Suite:
         self._config = session.config
         self.checks = _group(session.items)
         _validate(self.checks, assignment)
-        self._parameters = {item: _plain_parameters(item) for item in session.items}
+        self._parameters = {item: pytest_internals.plain_parameters(item) for item in session.items}
         # No check can be skipped, so no case need be searched for those markers again.
         self._config.pluginmanager.unregister(name="skipping")
 
@@ -53,7 +55,7 @@ class Suite:
                 shares = following and context.same_rules(check.question, following.question)
                 sharing_fixtures = following.cases if following and shares else []
                 for position, item in enumerate(check.cases):
-                    item._initrequest()
+                    pytest_internals.reset_request(item)
                     item.funcargs.update(self._parameters[item])
                     error = _attempt(_set_up_and_call, item)
                     remaining = [] if error else check.cases[position + 1 :]
@@ -64,18 +66,7 @@ class Suite:
                         break
         finally:
             if item:  # No fixture may outlive a submission, even if the caller stops early.
-                item.session._setupstate.teardown_exact(None)
-
-
-def _plain_parameters(item: Any) -> dict[str, object]:
-    """The values that `parametrize` passes straight in. Given them, pytest skips the fixture that
-    it would build for each."""
-    definitions = item._fixtureinfo.name2fixturedefs
-    return {
-        name: value
-        for name, value in (item.callspec.params if hasattr(item, "callspec") else {}).items()
-        if definitions[name][-1].func.__name__ == "get_direct_param_fixture_func"
-    }
+                pytest_internals.tear_everything_down(item.session)
 
 
 def _attempt(step: Callable[..., None], *arguments: Any) -> BaseException | None:
@@ -171,7 +162,7 @@ def _describe(item: pytest.Function) -> Check:
         raise AuthorError(where, "This check needs `pytest.mark.points(n)`, with n at least 0.")
     title = (inspect.getdoc(item.function) or "").partition("\n\n")[0]
     fallback = item.originalname.removeprefix("test_").replace("_", " ").capitalize()
-    return Check(question, " ".join(title.split()) or fallback, worth, where)
+    return Check(item.originalname, question, " ".join(title.split()) or fallback, worth, where)
 
 
 def _validate(checks: list[Check], assignment: Assignment) -> None:

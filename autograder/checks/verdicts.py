@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pytest
 
+from autograder.checks import pytest_internals
 from autograder.checks.assertions import Mismatch, kind_of
 from autograder.checks.notebook_proxy import Forbidden
 from autograder.checks.student_errors import StudentError
@@ -23,7 +24,6 @@ from autograder.model.results import Outcome
 from autograder.text import clip
 
 _OUR_OWN = (AutograderError, AssertionError, ImportError, MemoryError, OSError)
-_MACHINERY = ("_pytest.fixtures", "_pytest.runner", "pluggy.", "autograder.")
 _WRONG = "The result is not what this check expects."
 
 
@@ -83,7 +83,7 @@ def _verdict(
             return failed(str(error), error.stage)
         case pytest.fail.Exception():
             return failed(str(error.msg).replace("DID NOT RAISE", "It should have raised"))
-        case AssertionError() if not _origin(error).f_globals["__name__"].startswith(_MACHINERY):
+        case AssertionError() if not _is_machinery(_origin(error).f_globals["__name__"]):
             # Only the author's own words are shown. A library's would quote the expected value.
             authored = frame and frame.filename == _origin(error).f_code.co_filename
             return failed(str(error) if authored and error.args else _WRONG)
@@ -95,6 +95,10 @@ def _verdict(
                 return failed(*unlike)
     trace = clip("".join(traceback.format_exception(error)[-4:]), 2000)
     return Verdict(Outcome.GRADER_FAULT, detail=f"{detail}\n{trace}")
+
+
+def _is_machinery(module: str) -> bool:
+    return module.startswith("autograder.") or pytest_internals.is_machinery(module)
 
 
 def _origin(error: BaseException) -> FrameType:

@@ -84,6 +84,7 @@ class Master:
         ]
         points = config.get("points")
         statement = self.select("markdown", "question", question=id)
+        handout = self.select("markdown", "", "question")
         return Question(
             id,
             float(points) if isinstance(points, int | float) else 0,
@@ -93,6 +94,7 @@ class Master:
             functions=tuple(functions),
             prompt=statement[-1].source if statement else "",
             where=self.where(cell),
+            prompt_position=handout.index(statement[-1]) if statement else 0,
         )
 
 
@@ -126,7 +128,7 @@ def read_master(path: Path) -> Master:
             if not blocks or blocks.pop() != boundary[2].lower():
                 raise AuthorError(master.where(cell), f"`{boundary[0]}` ends no open block.")
             question = question if blocks else ""
-        elif len(blocks) != (boundary[2].lower() != "question"):
+        elif len(blocks) != _required_depth(boundary[2].lower()):
             raise AuthorError(master.where(cell), f"`{boundary[0]}` cannot start here.")
         else:
             blocks.append(boundary[2].lower())
@@ -137,6 +139,10 @@ def read_master(path: Path) -> Master:
         file = path.parent / included
         master.config = parse_yaml(file.read_bytes(), file) | master.config
     return master
+
+
+def _required_depth(block: str) -> int:
+    return 0 if block == "question" else 1
 
 
 def _unfenced(cell: Cell) -> list[Cell]:
@@ -161,3 +167,11 @@ def _begin_question(master: Master, cell: Cell) -> str:
         raise AuthorError(master.where(cell), "Each question needs a `name` of its own.")
     master.question_configs[name] = cell, config
     return name
+
+
+def find_master(folder: Path) -> Path | None:
+    named, notebooks = folder / f"{folder.name}.ipynb", list(folder.glob("*.ipynb"))
+    if named in notebooks:
+        return named
+    only_one = len(notebooks) == 1 and b"BEGIN QUESTION" in notebooks[0].read_bytes().upper()
+    return notebooks[0] if only_one else None

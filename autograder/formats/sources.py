@@ -10,8 +10,6 @@ import yaml
 from autograder.errors import AuthorError
 from autograder.folders import GRADEBOOK_FILE, Content
 
-SETTINGS_FILE = "assignment.toml"
-
 
 def read_sources(folder: Path) -> dict[str, Content]:
     """Return the assignment's files, and the modules beside it that they import."""

@@ -1,10 +1,13 @@
 """Finds a student's written answers among the handout's own cells."""
 
 import difflib
+import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from autograder.model.notebook import Cell, Notebook
+from autograder.model.assignment import Question
+from autograder.model.notebook import Cell, Notebook, pictures_digest
+from autograder.model.results import QuestionResult
 from autograder.text import clip
 
 MAX_ANSWER_CHARS = 50_000
@@ -23,12 +26,22 @@ def _is_copy(text: str, original: str) -> bool:
     return bool(known) and difflib.SequenceMatcher(None, words, known, False).ratio() > 0.8
 
 
-def written_answer(notebook: Notebook, prompt: str, handout: Sequence[str]) -> str:
+def written_result(
+    notebook: Notebook, files: Mapping[str, bytes], question: Question, handout: Sequence[str]
+) -> QuestionResult:
+    answer = _written_answer(notebook, question, handout)
+    unseen = pictures_digest(answer, notebook, files)
+    if len(answer) > MAX_ANSWER_CHARS:
+        unseen = hashlib.sha256(f"{unseen} {answer}".encode()).hexdigest()
+    return QuestionResult(question.id, None, answer=clip(answer, MAX_ANSWER_CHARS), unseen=unseen)
+
+
+def _written_answer(notebook: Notebook, question: Question, handout: Sequence[str]) -> str:
     """Return what follows the prompt, up to the next of the handout's cells.
 
     Where the prompt is gone, return all of the student's own text, so a marker can still find it.
     """
-    prompt = prompt.strip()
+    prompt = question.prompt.strip()
     cells = [cell for cell in notebook.cells if cell.kind != "raw" or cell.source.strip()]
     texts = [_plain(cell.source) for cell in cells]
     starts = [i for i, text in enumerate(texts) if prompt and prompt in text] or [
@@ -37,14 +50,35 @@ def written_answer(notebook: Notebook, prompt: str, handout: Sequence[str]) -> s
     if not starts:
         known = {text.strip() for text in handout}
         own = [t for c, t in zip(cells, texts, strict=True) if c.kind != "code" and t not in known]
-        return clip("\n\n".join(filter(None, own)), MAX_ANSWER_CHARS)
+        return "\n\n".join(filter(None, own))
     answers: list[str] = []
-    for start in starts[:5]:
+    for start in _this_questions(starts, texts, question, handout)[:5]:
         # After an edit to the prompt, there is no telling where in its cell the answer begins.
         _, intact, rest = texts[start].partition(prompt)
         answers.append(rest.strip() if intact else texts[start])
         answers += _own_cells(cells[start + 1 :], handout, answered=bool(rest.strip()))
-    return clip("\n\n".join(filter(None, answers)), MAX_ANSWER_CHARS)
+    return "\n\n".join(filter(None, answers))
+
+
+def _this_questions(
+    starts: list[int], texts: list[str], question: Question, handout: Sequence[str]
+) -> list[int]:
+    """Choose among the places where the prompt stands, if other questions end in it too."""
+    in_handout = [n for n, text in enumerate(handout) if question.prompt.strip() in text]
+    if len(in_handout) < 2 or question.prompt_position not in in_handout:
+        return starts
+    if len(starts) == len(in_handout):
+        return [starts[in_handout.index(question.prompt_position)]]
+    # One has been deleted or copied, so each is known by the handout's cell that comes before it.
+    own_lead = handout[question.prompt_position - 1].strip() if question.prompt_position else ""
+    leads = {text.strip() for text in handout} - {question.prompt.strip()}
+
+    def lead(start: int) -> str:
+        return next((text for text in reversed(texts[:start]) if text in leads), "")
+
+    others = {handout[n - 1].strip() for n in in_handout if n != question.prompt_position}
+    own = [start for start in starts if lead(start) == own_lead]
+    return own or [start for start in starts if lead(start) not in others]
 
 
 def _own_cells(cells: Sequence[Cell], handout: Sequence[str], *, answered: bool) -> Iterator[str]:

@@ -13,18 +13,18 @@ from msgspec.structs import replace
 
 from autograder.formats.load import load_assignment
 from autograder.lms.files import in_folder
-from autograder.lms.submission import Sender, Submission
+from autograder.lms.submission import Submission
 from autograder.model.assignment import Assignment, Outline
+from autograder.model.attempt import Attempt, Sender
 from autograder.model.results import Result
 from autograder.reports.files import replace_file
-from autograder.scoring.holds import find_holds
-from autograder.scoring.standings import Scorer, Standing
+from autograder.scoring.standing import Standing
+from autograder.scoring.standings import Standings
 from autograder.service.jobs import grade_files
-from autograder.service.pool import LocalPool
+from autograder.service.local import LocalService
 from autograder.service.setup import prepare
 from autograder.service.worker import WorkerFailed
-from autograder.store.decisions import Decision, Decisions, Extension
-from autograder.store.gradebook import Entry
+from autograder.store.decisions import Decision, Decisions, Extension, about_attempt
 from autograder.text import points
 
 _GRADER_MEMORY_MB = 350
@@ -61,15 +61,16 @@ def _grade(root: Path, private: list[Path]) -> dict[str, Any]:
     contents = Submission(Sender("student"), files).load(_MAX_FILE_BYTES)
     result = contents.refused
     if result is None:
-        with LocalPool(prepare(assignment, secret=private, spare_users=True), 1) as pool:
+        setup = prepare(assignment, secret=private, spare_users=True)
+        with LocalService(1) as service:
             job = partial(grade_files, contents.notebook, contents.files)
-            [(_, outcome)] = pool.run([(None, job)])
+            outcome = service.submit(setup, job).result()
         if isinstance(outcome, WorkerFailed):
             raise outcome
         result = outcome.result
     standing = _standing(assignment.outline, result, root / "submission_metadata.json")
     print(standing.remark)  # Gradescope shows standard output to staff only.
-    return _results(assignment.outline, standing)
+    return _results(assignment, standing)
 
 
 def _fitted(assignment: Assignment) -> Assignment:
@@ -93,16 +94,17 @@ def _standing(outline: Outline, result: Result, metadata_file: Path) -> Standing
     usual = (metadata.get("assignment") or {}).get("due_date")
     own = {(user.get("assignment") or {}).get("due_date") for user in metadata.get("users") or ()}
     extensions = [
-        Decision(0, "", "", "Extension", "student", "", Extension(until, "Gradescope"))
-        for until in sorted(map(datetime.fromisoformat, own - {None, usual}))  # type: ignore[arg-type]
+        Decision(0, "", "Gradescope", "Extension", about_attempt(1), "", Extension(until, ""))
+        for until in sorted(datetime.fromisoformat(due) for due in own if due and due != usual)
     ]
     automatic = replace(outline, questions=tuple(q for q in outline.questions if not q.manual))
-    entry = Entry(Sender("student", time=time), "", result)
-    return Scorer(automatic, Decisions(extensions), find_holds(automatic, [entry])).standing(entry)
+    attempt = Attempt(1, Sender("student", time=time), "", "", "", False, result)
+    [standing] = Standings(automatic, [attempt], Decisions(extensions)).rows()
+    return standing
 
 
-def _results(outline: Outline, standing: Standing) -> dict[str, Any]:
-    result = standing.result.for_student()
+def _results(assignment: Assignment, standing: Standing) -> dict[str, Any]:
+    outline, result = assignment.outline, standing.result.for_student()
     visibility = outline.settings.gradescope.visibility
     tests: list[dict[str, Any]] = []
     for question in outline.questions:
@@ -118,7 +120,7 @@ def _results(outline: Outline, standing: Standing) -> dict[str, Any]:
         tests.append({"name": "Lines that did not run as written", "output": "\n".join(lines)})
     for test in tests:
         test["visibility"] = visibility
-    if outline.otter and result.questions:
+    if assignment.in_process_tests and result.questions:
         # As in Otter, the visible cases are reported at once, without a score.
         public = [c for q in result.questions for c in q.checks if not c.hidden]
         lines = [f"{check.outcome}: {check.title}" for check in public]

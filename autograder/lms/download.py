@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.errors import AutograderError
-from autograder.lms import layouts
+from autograder.lms import plain, registry
 from autograder.lms.files import OTTER_EXPORT_MARK, File, from_disk, in_folder, in_zip
-from autograder.lms.layouts import Claim, Items
-from autograder.lms.submission import Sender, Submission
+from autograder.lms.layout import Claim, Items
+from autograder.lms.submission import Submission
+from autograder.model.attempt import Sender
 from autograder.model.notebook import Unreadable
-from autograder.text import count, listing
+from autograder.text import listing
 
 MAX_DOWNLOAD_FILES = 1_000_000
 
@@ -55,7 +56,9 @@ def read_download(paths: Sequence[Path], assignment: str, out: Path, stack: Exit
     for claim in claims:
         for sender in claim.senders:
             attempts[sender.student].append((sender, claim))
-    download.submissions = [_latest(attempts[student], download) for student in sorted(attempts)]
+    download.submissions = [
+        one for student in sorted(attempts) for one in _attempts(attempts[student])
+    ]
     if not download.submissions:
         raise AutograderError(f"There are no submissions in {listing(map(str, paths))}.")
     return download
@@ -92,7 +95,7 @@ def _claim(files: list[File], assignment: str, download: Download, folder: str =
         while not (claims := _by_lms(items)) and _is_wrapper(items, assignment):
             folder, inside = items.popitem()
             items = _by_top_name(file.at(*file.parts[1:]) for file in inside)
-        claims |= layouts.plain(
+        claims |= plain.claims_in(
             {k: v for k, v in items.items() if k not in claims}, assignment, folder
         )
     except Unreadable as error:
@@ -103,12 +106,7 @@ def _claim(files: list[File], assignment: str, download: Download, folder: str =
 
 
 def _by_lms(items: Items) -> dict[str, Claim]:
-    for layout in layouts.LAYOUTS:
-        claims = layout(items)
-        # Canvas's pattern is loose enough for a plain name to fit by chance.
-        if claims and (layout is not layouts.canvas or 2 * len(claims) >= len(items)):
-            return claims
-    return {}
+    return next(filter(None, (lms.claims_in(items) for lms in registry.BY_NAME.values())), {})
 
 
 def _is_wrapper(items: Items, assignment: str) -> bool:
@@ -126,25 +124,18 @@ def _is_wrapper(items: Items, assignment: str) -> bool:
     return sum(any(f.suffix in (".ipynb", ".zip") for f in fs) for fs in below.values()) > 1
 
 
-def _has_notebook(attempts: list[tuple[Sender, Claim]]) -> bool:
-    return any(file.suffix in (".ipynb", ".zip") for _, claim in attempts for file in claim.files)
-
-
-def _latest(attempts: list[tuple[Sender, Claim]], download: Download) -> Submission:
-    senders = [sender for sender, _ in attempts]
-    times = {sender.time for sender in senders}
-    student = senders[0].student
+def _attempts(claimed: list[tuple[Sender, Claim]]) -> list[Submission]:
+    """Gather what one sender handed in at each time, the earliest first."""
+    senders = [sender for sender, _ in claimed]
+    files = [file for _, claim in claimed for file in claim.files]
     if len({(s.lms, s.name, s.time and s.time.tzinfo is None) for s in senders}) > 1:
         sources = listing(f"{s.name or s.student} ({s.lms or 'plain'})" for s in senders)
+        student = senders[0].student
         conflict = f"`{student}` stands for submissions that may not be one person's: {sources}."
-        return Submission(senders[0], [], conflict)
-    if len(times) > 1 and None not in times:
-        latest = max(filter(None, times))
-        had_notebook = _has_notebook(attempts)
-        attempts = [(sender, claim) for sender, claim in attempts if sender.time == latest]
-        if had_notebook and not _has_notebook(attempts):
-            conflict = "The latest attempt has no notebook, but an earlier one has."
-            return Submission(attempts[0][0], [], conflict)
-        download.notices.append(f"{student}: graded the latest of {count(len(times), 'attempt')}.")
-    sender = max((sender for sender, _ in attempts), key=lambda s: (s.late, bool(s.return_path)))
-    return Submission(sender, [file for _, claim in attempts for file in claim.files])
+        return [Submission(senders[0], files, conflict)]
+    if len(times := {sender.time for sender in senders}) > 1:
+        at_each = (
+            [c for c in claimed if c[0].time == time] for time in sorted(filter(None, times))
+        )
+        return [attempt for together in at_each for attempt in _attempts(together)]
+    return [Submission(max(senders, key=lambda s: (s.late, bool(s.return_path))), files)]

@@ -3,17 +3,14 @@
 import csv
 import io
 import re
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 
-import charset_normalizer
-
 from autograder.errors import AutograderError
-from autograder.lms.submission import Sender
+from autograder.model.attempt import Sender
+from autograder.model.person import Person, squash
 from autograder.text import listing
 
-MAX_BYTES = 100 << 20
 ID_COLUMNS = (
     "id studentid identifier username orgdefinedid sisuserid sisloginid idnumber sid userid login "
     "netid studentnumber studentno email emailaddress"
@@ -24,11 +21,6 @@ _GROUP_COLUMNS = "group groups groupname team teamname"
 _NOT_PEOPLE = {"pointspossible", "studenttest", "teststudent", "manualposting", "muted"}
 _NO_GROUP = {"", "na", "none", "nogroup", "tbd", "tba", "unassigned", "individual", "solo", "0"}
 _PARTICIPANT = re.compile(r"\D+?(\d+)")
-
-
-def squash(text: str) -> str:
-    """Keep only what survives retyping and file naming: letters and digits, without case."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
 def _loose_id(text: str) -> str:
@@ -47,17 +39,12 @@ class Sheet:
         return next((squashed.index(name) for name in names.split() if name in squashed), None)
 
 
-def read_sheet(name: str, data: bytes) -> Sheet:
-    if len(data) > MAX_BYTES:
-        raise AutograderError(f"{name} is larger than the limit of {MAX_BYTES >> 20} MB.")
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise AutograderError(f"{name} is an Excel workbook. Save it as CSV.")
-    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+def read_sheet(name: str, text: str) -> Sheet:
     known = set(f"{ID_COLUMNS} {_NAME_COLUMNS} {_FIRST} {_LAST} {_GROUP_COLUMNS}".split())
     best, best_score = None, 0
     problem = "has no header row with a column such as ID, Username, Email or Name"
     for separator in ",;\t|":
-        lines = io.StringIO(str(text or "").removeprefix("\ufeff"), newline="")
+        lines = io.StringIO(text.removeprefix("\ufeff"), newline="")
         try:
             table = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
             rows = [[cell.strip() for cell in row] for row in table if "".join(row).strip()]
@@ -88,22 +75,9 @@ def _is_worksheet(rows: list[list[str]]) -> bool:
     return len(words) == 1 and all(len(r) > 4 and _PARTICIPANT.fullmatch(r[0]) for r in rows)
 
 
-@dataclass(frozen=True, eq=False)
-class Person:
-    ids: dict[str, str]
-    """By squashed column name, the most telling first."""
-    name: str
-    group: str
-    row: list[str]
-
-    @property
-    def id(self) -> str:
-        return next(iter(self.ids.values()), self.name)
-
-
 class Roster:
-    def __init__(self, name: str, data: bytes) -> None:
-        self.sheet = read_sheet(name, data)
+    def __init__(self, name: str, text: str) -> None:
+        self.sheet = read_sheet(name, text)
         self._columns = {title: self.sheet.column(title) for title in ID_COLUMNS.split()}
         self._name = self.sheet.column(_NAME_COLUMNS)
         if {*self._columns.values(), self._name} == {None} and _is_worksheet(self.sheet.rows):
@@ -145,29 +119,27 @@ class Roster:
         keys += [("name", squash("".join(words[i:] + words[:i]))) for i in range(len(words))]
         return [key for key in keys if key[1]]
 
-    def with_id(self, id: str) -> list[Person]:
-        return [person for person in self.people if person.id == id]
+    def has(self, id_column: str) -> bool:
+        return self._columns.get(id_column, self.sheet.column(id_column)) is not None
+
+    def with_id_in(self, column: str, id: str) -> list[Person]:
+        return self._index.get((column, _loose_id(id)), [])
 
     def team(self, name: str) -> list[Person]:
         return self._index.get(("group", squash(name)), [])
 
+    def named_as(self, sender: Sender) -> list[Person]:
+        """Find by name alone, which some downloads start with the username."""
+        username, _, rest = sender.name.partition(" ")
+        prefixed = [
+            p for p in self.with_id_in("username", username) if squash(p.name) == squash(rest)
+        ]
+        return self._index.get(("name", squash(sender.name or sender.student)), prefixed)
+
     def find(self, sender: Sender) -> list[Person]:
-        """Return whoever fits best. More than one means that it cannot be told."""
-        id, name = _loose_id(sender.student), squash(sender.name or sender.student)
-        by_name = self._index.get(("name", name), [])
-        own_column = {"canvas": "id", "moodle": "identifier"}.get(sender.lms)
-        if own_column and self._columns.get(own_column) is not None:
-            found = self._index.get((own_column, id), [])
-            if sender.lms == "moodle":  # A team's number can equal a stranger's.
-                word = squash(sender.name)
-                return [p for p in found if p in by_name or squash(p.row[0]).startswith(word)]
-            if self.sheet.column("section") is not None:  # Canvas's own export, so its own ids.
-                return found
-            by_name = [person for person in found if person in by_name] or by_name
-        if sender.lms in ("canvas", "moodle", "brightspace"):  # Their ids are in no other column.
-            username, _, rest = sender.name.partition(" ")
-            prefixed = self._index.get(("username", _loose_id(username)), [])
-            return by_name or [p for p in prefixed if squash(p.name) == squash(rest)]
+        """Find by any id, and failing that by name."""
+        id = _loose_id(sender.student)
         keys = [("exact", sender.student), ("loose", id), ("mailbox", id)]
         keys += [("loose", _loose_id(alias)) for alias in sender.aliases]
-        return next(filter(None, map(self._index.get, keys)), by_name)
+        keys.append(("name", squash(sender.name or sender.student)))
+        return next(filter(None, map(self._index.get, keys)), [])

@@ -1,16 +1,14 @@
 """One student's files, and which of them is the notebook to grade."""
 
-import hashlib
+import contextlib
 import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from datetime import datetime
-
-from msgspec import Struct
+from dataclasses import dataclass
 
 from autograder.lms.files import OTTER_EXPORT_MARK, File, in_zip
+from autograder.model.attempt import Contents, Sender
 from autograder.model.notebook import Unreadable
 from autograder.model.results import Result, Status
 from autograder.text import clip
@@ -21,37 +19,6 @@ MAX_ZIP_DEPTH = 3
 _OTTER_EXPORT = re.compile(r".*_(\d{4}(_\d\d){2}T\d\d(_\d\d){2}_\d{6})[^/]*\.zip")
 
 
-class Sender(Struct, frozen=True, omit_defaults=True):
-    """What the download says about who handed a submission in, and when."""
-
-    student: str
-    """The LMS's id where there is one, so that it is the same in every download."""
-    name: str = ""
-    lms: str = ""
-    aliases: tuple[str, ...] = ()
-    time: datetime | None = None
-    """Some downloads give no zone, and some no time at all."""
-    late: bool = False
-    return_path: str = ""
-    """How a feedback file's path must start for the LMS to hand it back."""
-
-
-@dataclass(frozen=True)
-class Contents:
-    notebook: str = ""
-    files: dict[str, bytes] = field(default_factory=dict)
-    refused: Result | None = None
-    passed_over: list[str] = field(default_factory=list)
-
-    @property
-    def digest(self) -> str:
-        summary = hashlib.sha256(repr((self.notebook, self.refused)).encode())
-        for name, data in sorted(self.files.items()):
-            summary.update(repr((name, len(data))).encode())
-            summary.update(data)
-        return summary.hexdigest()
-
-
 @dataclass
 class Submission:
     sender: Sender
@@ -60,12 +27,12 @@ class Submission:
 
     def load(self, max_bytes: int = MAX_BYTES) -> Contents:
         if self.conflict:
-            return _refuse(Status.AMBIGUOUS, self.conflict)
+            return _refuse(Status.AMBIGUOUS, self.conflict, self._as_sent(max_bytes))
         unpacker = _Unpacker(max_bytes)
         try:
             files = list(unpacker.unpack(self.files))
         except Unreadable as error:
-            return _refuse(Status.UNREADABLE, f"{error}.")
+            return _refuse(Status.UNREADABLE, f"{error}.", self._as_sent(max_bytes))
         for suffix in (".ipynb", ".py"):
             # The same notebook, loose and again in its export zip, is one candidate.
             candidates = {data: file for file, data in reversed(files) if file.suffix == suffix}
@@ -74,13 +41,24 @@ class Submission:
             if candidates:
                 names = ", ".join(sorted(file.path for file in candidates.values()))
                 problem = f"Any of these could be the answer, so keep just one: {names}."
-                return _refuse(Status.AMBIGUOUS, problem)
+                return _refuse(Status.AMBIGUOUS, problem, self._as_sent(max_bytes))
         found = ", ".join([file.path for file, _ in files] + unpacker.passed_over) or "nothing"
-        return _refuse(Status.UNREADABLE, f"There is no notebook or script, only: {found}.")
+        problem = f"There is no notebook or script, only: {found}."
+        return _refuse(Status.UNREADABLE, problem, self._as_sent(max_bytes))
+
+    def _as_sent(self, max_bytes: int) -> dict[str, bytes]:
+        """Return what can be kept of files that cannot be graded."""
+        files: dict[str, bytes] = {}
+        if len(self.files) <= MAX_FILES and sum(file.size for file in self.files) <= max_bytes:
+            for file in (file for file in self.files if not file.refusal):
+                with contextlib.suppress(Unreadable):
+                    path = f"{len(files)}/{file.path}" if file.path in files else file.path
+                    files[path] = file.read()
+        return files
 
 
-def _refuse(status: Status, problem: str) -> Contents:
-    return Contents(refused=Result(status, clip(problem, 500)))
+def _refuse(status: Status, problem: str, files: dict[str, bytes]) -> Contents:
+    return Contents(files=files, refused=Result(status, clip(problem, 500)))
 
 
 def _around(

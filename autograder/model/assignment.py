@@ -1,12 +1,14 @@
 """An assignment, ready to grade with."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
 from autograder.folders import Content
-from autograder.formats.sources import SETTINGS_FILE
-from autograder.model.settings import Settings
+from autograder.model.results import QuestionResult
+from autograder.model.settings import SETTINGS_FILE, Settings
 
 
 class Question(Struct, frozen=True):
@@ -20,6 +22,8 @@ class Question(Struct, frozen=True):
     prompt: str = ""
     """The last cell of the statement, after which a written answer starts."""
     where: str = ""
+    prompt_position: int = 0
+    """Where that cell is in the assignment's `handout_text`."""
 
 
 class DeclaredAnswer(Struct, frozen=True):
@@ -36,31 +40,21 @@ class DeclaredAnswer(Struct, frozen=True):
     """Of the file that declares it."""
 
 
-class OtterCase(Struct, frozen=True):
-    name: str
-    points: float
-    hidden: bool
-    doctest: str | None
-    """None in the exception format."""
-    success_message: str = ""
-    failure_message: str = ""
+class Scale(Struct, frozen=True):
+    """How the questions' points become the total, where that is not their sum."""
 
-
-class OtterTest(Struct, frozen=True):
-    file: str
-    """The file's stem, which is what `grader.check` names."""
-    question: str
-    cases: tuple[OtterCase, ...]
-    source: str
-    public_source: str
-    """An exception-format file with the bodies of its hidden cases removed."""
-
-
-class OtterRules(Struct, frozen=True):
-    seed: int | None = None
-    seed_variable: str | None = None
     points_possible: float | None = None
     score_threshold: float | None = None
+
+
+class CellRules(Struct, frozen=True):
+    """How a notebook's cells are run."""
+
+    forgiving: bool = True
+    """The rest of a cell runs after any error, and not only after a refusal."""
+    seed: int | None = None
+    """Set again at the top of each cell, in `seed_variable` or else in the generators."""
+    seed_variable: str | None = None
 
 
 class Outline(Struct, frozen=True):
@@ -69,10 +63,24 @@ class Outline(Struct, frozen=True):
     name: str
     questions: tuple[Question, ...]
     settings: Settings
-    otter: OtterRules | None = None
+    scale: Scale = Scale()
+
+    @property
+    def points(self) -> float:
+        return sum(question.points for question in self.questions)
+
+    @property
+    def possible(self) -> float:
+        return self.scale.points_possible or self.points
+
+    def losses(self, results: Iterable[QuestionResult]) -> list[QuestionResult]:
+        worth = {question.id: question.points for question in self.questions}
+        return [result for result in results if result.falls_short_of(worth[result.id])]
 
 
 class Assignment(Struct, frozen=True):
+    format: str
+    """The name of the package under `formats` that supplies its judge."""
     outline: Outline
     path: Path
     sources: dict[str, Content]
@@ -86,7 +94,9 @@ class Assignment(Struct, frozen=True):
     handout_code: tuple[str, ...] = ()
     handout_text: tuple[str, ...] = ()
     declared_answers: tuple[DeclaredAnswer, ...] = ()
-    otter_tests: tuple[OtterTest, ...] = ()
+    cell_rules: CellRules = CellRules()
+    in_process_tests: tuple[Any, ...] = ()
+    """Tests that must run beside the student's objects, as their format describes them."""
 
     @property
     def settings(self) -> Settings:
@@ -98,8 +108,12 @@ class Assignment(Struct, frozen=True):
 
     @property
     def settings_file(self) -> Path:
-        return self.path.with_suffix(".toml") if self.path.is_file() else self.path / SETTINGS_FILE
+        return settings_file_of(self.path)
 
     @property
     def master(self) -> Path:
         return self.path / f"{self.outline.name}.ipynb"
+
+
+def settings_file_of(assignment: Path) -> Path:
+    return assignment.with_suffix(".toml") if assignment.is_file() else assignment / SETTINGS_FILE

@@ -1,9 +1,13 @@
 """Reads notebooks and scripts as people really save them."""
 
+import hashlib
 import importlib.util
 import json
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
+from urllib.parse import unquote
 
 from autograder.text import clip
 
@@ -11,6 +15,7 @@ MAX_FILE_BYTES = 200 << 20
 MAX_SOURCE_CHARS = 10 << 20
 MAX_CELLS = 5000
 MAX_JSON_CONTAINERS = 5_000_000
+_PICTURE = re.compile(r"""(?:\]\(|src=["']?)(?:\./)?([^)"'\s>]{1,500})""")
 T = TypeVar("T")
 
 
@@ -26,6 +31,8 @@ class Cell:
     source: str
     metadata: dict[str, Any] = field(default_factory=dict)
     outputs: list[Any] = field(default_factory=list)
+    attachments: dict[str, Any] = field(default_factory=dict)
+    """Pictures that were pasted in: by name, and then by media type."""
 
     @property
     def tags(self) -> list[Any]:
@@ -81,13 +88,11 @@ def _read_json(data: bytes) -> Notebook:
         raise Unreadable(_why_not_json(data, error)) from error
 
     # Not nbformat.read: it rejects harmless quirks, such as missing metadata, and is slow.
-    cells = _part(document, "cells", list) or [
-        cell
-        for sheet in _part(document, "worksheets", list)
-        for cell in _part(sheet, "cells", list)
-    ]
-    if not cells and not (isinstance(document, dict) and {"cells", "worksheets"} & set(document)):
+    if 0 < _part(document, "nbformat", int) < 4:
+        document = _upgraded(document)
+    if not (isinstance(document, dict) and "cells" in document):
         raise Unreadable("is JSON, but not a notebook")
+    cells = _part(document, "cells", list)
     if len(cells) > MAX_CELLS:
         raise Unreadable(f"has more than the limit of {MAX_CELLS:,} cells")
     otter = _part(_part(document, "metadata", dict), "otter", dict)
@@ -95,6 +100,38 @@ def _read_json(data: bytes) -> Notebook:
         [_cell(number, cell) for number, cell in enumerate(cells, 1) if isinstance(cell, dict)],
         clip(_part(otter, "assignment_name", str), 100),
     )
+
+
+def _upgraded(document: dict[str, Any]) -> Any:
+    import nbformat  # Only here, since importing it can take over a second.
+
+    try:
+        version = nbformat.versions[document["nbformat"]]
+        return nbformat.convert(version.to_notebook_json({"metadata": {}} | document), 4)
+    except Exception as error:  # It has no one class for what it cannot read.
+        raise Unreadable(f"is in an old notebook format, and damaged ({error!r})") from error
+
+
+def attachments_in(answer: str, notebook: Notebook) -> list[tuple[str, Any]]:
+    """Return each pasted picture that an answer may show, with its name.
+
+    Jupyter gives every cell's first picture the same name, so a cell whose whole text is in the
+    answer is preferred.
+    """
+    naming = [
+        cell
+        for cell in notebook.cells
+        if any(f"attachment:{name}" in unquote(answer) for name in cell.attachments)
+    ]
+    within = [cell for cell in naming if cell.source.strip() in answer]
+    return [picture for cell in within or naming for picture in cell.attachments.items()]
+
+
+def pictures_digest(answer: str, notebook: Notebook, files: Mapping[str, bytes]) -> str:
+    """Sum up the pictures in an answer, pasted or in files beside it. With none, it is empty."""
+    pictures = [repr(data).encode() for _, data in attachments_in(answer, notebook)]
+    pictures += [files[name] for name in map(unquote, _PICTURE.findall(answer)) if name in files]
+    return hashlib.sha256(b"".join(pictures)).hexdigest() if pictures else ""
 
 
 def _why_not_json(data: bytes, error: ValueError) -> str:
@@ -108,14 +145,14 @@ def _why_not_json(data: bytes, error: ValueError) -> str:
 
 
 def _cell(number: int, raw: dict[str, Any]) -> Cell:
-    source = multiline(raw.get("source", raw.get("input")))
-    kind = _part(raw, "cell_type", str)
+    source = multiline(raw.get("source"))
     return Cell(
         number,
-        "markdown" if kind == "heading" else kind,
+        _part(raw, "cell_type", str),
         source.replace("\r\n", "\n").replace("\r", "\n"),
         _part(raw, "metadata", dict),
         _part(raw, "outputs", list),
+        _part(raw, "attachments", dict),
     )
 
 

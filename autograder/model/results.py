@@ -1,11 +1,13 @@
 """The result record: all that grading one submission found out."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.model.causes import Cause
+from autograder.model.flags import Flag
 
 
 class Outcome(StrEnum):
@@ -45,14 +47,15 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
     """For staff only: it may quote the check or its inputs."""
     hidden: bool = False
     """An Otter case that students do not get to see."""
+    id: str = ""
+    """It stays the same when the title is reworded."""
 
     @property
     def passed(self) -> bool:
         return self.outcome is Outcome.PASSED
 
     def for_student(self) -> "CheckResult":
-        title = "A hidden test" if self.hidden else self.title
-        return replace(self, title=title, detail="") if self.hidden or self.detail else self
+        return replace(self, title="A hidden test" if self.hidden else self.title, detail="", id="")
 
 
 class QuestionResult(Struct, frozen=True, omit_defaults=True):
@@ -66,6 +69,8 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
     hint: str = ""
     answer: str = ""
     """The text of a written answer."""
+    unseen: str = ""
+    """A digest of what that text does not show, such as its pictures."""
     refusals: tuple[Cause, ...] = ()
     """What the grader's machine refused, where the points that were lost depend on it."""
 
@@ -77,6 +82,15 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
         failed = next(check for check in self.checks if not check.passed)
         parts = [f"“{failed.title}”: {failed.outcome}.", failed.message, failed.detail]
         return " ".join(filter(None, parts)).strip()
+
+
+def points_earned(checks: Sequence[CheckResult], *, all_or_nothing: bool) -> float | None:
+    """The one rule by which every format scores a question. Our fault is no score, and never 0."""
+    if any(check.outcome is Outcome.GRADER_FAULT for check in checks):
+        return None
+    if all_or_nothing and not all(check.passed for check in checks):
+        return 0
+    return round(sum(check.points for check in checks if check.passed), 12)
 
 
 class Note(Struct, frozen=True):
@@ -94,7 +108,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """Why nothing could be graded."""
     questions: tuple[QuestionResult, ...] = ()
     notes: tuple[Note, ...] = ()
-    flags: tuple[str, ...] = ()
+    flags: tuple[Flag, ...] = ()
     """For staff only: reasons to look at this submission."""
     errors: tuple[Cause, ...] = ()
     """For staff only: all that it failed on, which the class may turn out to share."""

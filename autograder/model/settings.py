@@ -1,20 +1,15 @@
 """assignment.toml. Every key has a default, and docs/reference.md describes each."""
 
-import dataclasses
-import re
-import tomllib
 from datetime import datetime
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 from msgspec import Meta, Struct
 
-from autograder.errors import AuthorError
 from autograder.model.limits import Limits
-from autograder.text import suggest
 
+SETTINGS_FILE = "assignment.toml"
 Percent = Annotated[float, Meta(ge=0, le=100)]
 Positive = Annotated[float, Meta(gt=0)]
 
@@ -22,6 +17,8 @@ Positive = Annotated[float, Meta(gt=0)]
 class RubricItem(Struct, frozen=True, forbid_unknown_fields=True):
     text: str
     points: float
+    id: str = ""
+    """The gradebook gives one to any item that has none."""
 
 
 class QuestionSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -65,6 +62,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     seed: Annotated[int, Meta(ge=0)] = 0
     packages: tuple[str, ...] = ()
     forbid: tuple[str, ...] = ()
+    attempt_that_counts: Literal["latest", "best"] = "latest"
     limits: Limits = Limits()
     late: LatePolicy | None = None
     gradescope: GradescopeSettings = GradescopeSettings()
@@ -78,43 +76,3 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
             forbid=self.forbid if own.forbid is None else own.forbid,
             call_seconds=own.call_seconds or self.limits.call_seconds,
         )
-
-
-_LIMITS = [field.name for field in dataclasses.fields(Limits)]
-_TABLES = (Settings, QuestionSettings, LatePolicy, GradescopeSettings, RubricItem)
-_KEYS = [*_LIMITS, *(key for table in _TABLES for key in table.__struct_fields__)]
-
-
-def read_settings(path: Path) -> Settings:
-    if not path.exists():
-        return Settings()
-    try:
-        table: dict[str, Any] = tomllib.loads(path.read_text("utf-8-sig"))
-        settings = msgspec.convert(table, Settings)
-    except msgspec.ValidationError as error:
-        keys = re.findall(r"[\w-]+", " ".join(re.findall(r"`([^`]*)`", str(error))))
-        if unknown := re.search(r"unknown field `(.*?)`", str(error)):
-            raise _unknown(path, unknown[1]) from None
-        named = [key for key in keys if key in _KEYS and key != "late"] or ["late"]
-        problem = re.sub(r" - at `\$\.(.*)`", r", at `\1`.", str(error))
-        raise AuthorError(locate(path, named[-1]), problem) from None
-    except ValueError as error:
-        raise AuthorError(path, str(error)) from None
-    for key, value in table.get("limits", {}).items():
-        if key not in _LIMITS:
-            raise _unknown(path, key)
-        if not 0 < value < 1e9:
-            raise AuthorError(locate(path, key), f"`{key}` must be a number above 0.")
-    return settings
-
-
-def _unknown(path: Path, key: str) -> AuthorError:
-    near = " It belongs in another table." if key in _KEYS else suggest(key, _KEYS)
-    return AuthorError(locate(path, key), f"`{key}` is not a setting here.{near}")
-
-
-def locate(path: Path, key: str) -> str:
-    """Return path:line of the first line that sets this key or opens its table."""
-    pattern = re.compile(rf"^[^#]*?(?<![\w-]){re.escape(key)}[\"']?\s*[=\].]")
-    lines = path.read_text("utf-8-sig").splitlines() if path.exists() else []
-    return f"{path}:{next((n for n, line in enumerate(lines, 1) if pattern.match(line)), 1)}"

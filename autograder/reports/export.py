@@ -8,16 +8,19 @@ from pathlib import Path
 
 from autograder.errors import AutograderError
 from autograder.folders import zip_files
-from autograder.lms.roster import Person, Roster
-from autograder.lms.sheets import SHEETS, Table, Upload
-from autograder.lms.submission import Sender
+from autograder.lms import registry
+from autograder.lms.roster import Roster
+from autograder.lms.text_files import decode
+from autograder.lms.upload import Row, Table, Upload
+from autograder.model.attempt import Sender
+from autograder.model.person import Person
 from autograder.reports.files import file_names, replace_file, to_csv
 from autograder.reports.pages import feedback_page
 from autograder.scoring.snapshot import Snapshot
-from autograder.scoring.standings import Standing
+from autograder.scoring.standing import Standing
 from autograder.store.gradebook import Gradebook
 
-TARGETS = (*SHEETS, "otter")
+TARGETS = (*sorted(name for name, lms in registry.BY_NAME.items() if lms.upload_sheet), "otter")
 _ONE_FOLDER_DEEP = re.compile(r"[^./\\:\x00][^/\\:\x00]*/?")
 
 
@@ -29,48 +32,63 @@ class Export:
 
 
 def export(
-    results: Path, target: str, *, sheet: Path | None = None, column: str | None = None
+    results: Path,
+    target: str,
+    *,
+    sheet: Path | None = None,
+    column: str | None = None,
+    encoding: str | None = None,
 ) -> Export:
+    given = sheet and Roster(str(sheet), decode(str(sheet), sheet.read_bytes(), encoding))
     with contextlib.closing(Gradebook(results)) as book:
         snapshot = Snapshot.of(book)
-    roster = Roster(str(sheet), sheet.read_bytes()) if sheet else snapshot.roster
-    if snapshot.roster is None:
-        snapshot = replace(snapshot, roster=roster)
+        if given and snapshot.roster is None:
+            snapshot = snapshot.with_roster(given, book)
+    roster, lms = given or snapshot.roster, registry.BY_NAME.get(target)
     left_out = {
         s.student: f"{s.status}. {s.remark}".strip() for s in snapshot.standings if s.needs_a_person
     }
     final = [standing for standing in snapshot.standings if standing.is_final]
     if roster and roster is not snapshot.roster:
         final = [replace(standing, person=_row_for(standing, roster)) for standing in final]
-    if roster and target != "otter":
+    if roster and lms:
         uses = Counter(standing.person for standing in final)
         unmatched = [s.student for s in final if s.person is None or uses[s.person] > 1]
         left_out |= dict.fromkeys(unmatched, "no row of the sheet is plainly theirs.")
         final = [standing for standing in final if standing.student not in left_out]
-    if target == "otter":
+    if not (lms and lms.upload_sheet):
         table = _otter_table(snapshot)
     elif final:
-        rows = [(standing, standing.person) for standing in final]
-        table = SHEETS[target](Upload(snapshot.outline.name, rows, roster, column))
+        rows = [_upload_row(standing) for standing in final]
+        table = lms.upload_sheet(Upload(snapshot.outline.name, rows, roster, column))
     else:
         example = next((f" For one, {student}: {why}" for student, why in left_out.items()), "")
         raise AutograderError(f"No score is final yet.{example}")
 
     folder = results / "export"
     folder.mkdir(exist_ok=True)
-    grades = folder / ("final_grades.csv" if target == "otter" else f"{target}.csv")
+    grades = folder / (f"{target}.csv" if lms else "final_grades.csv")
     feedback = folder / f"{target}-feedback.zip"
-    replace_file(grades, to_csv(table, quote_all=target == "blackboard"))
+    replace_file(grades, to_csv(table, quote_all=bool(lms and lms.quotes_every_cell)))
     replace_file(feedback, _feedback_zip(snapshot, final, target))
     return Export(grades, feedback, left_out)
 
 
+def _upload_row(standing: Standing) -> Row:
+    assert standing.total is not None
+    sender = None if standing.is_shared else standing.sender
+    return Row(
+        standing.student, standing.name, sender, standing.person, standing.total, standing.possible
+    )
+
+
 def _row_for(standing: Standing, sheet: Roster) -> Person | None:
     """Find in the LMS's sheet someone whom another roster has already identified."""
-    known_as = [standing.sender] if standing.student == standing.sender.student else []
+    known_as = [] if standing.is_shared else [standing.sender]
     if person := standing.person:
         known_as.append(Sender(person.id, person.name, aliases=tuple(person.ids.values())))
-    return next((found[0] for found in map(sheet.find, known_as) if len(found) == 1), None)
+    matches = (registry.find_in(sheet, sender) for sender in known_as)
+    return next((found[0] for found in matches if len(found) == 1), None)
 
 
 def _otter_table(snapshot: Snapshot) -> Table:
@@ -96,11 +114,11 @@ def _otter_table(snapshot: Snapshot) -> Table:
 def _feedback_zip(snapshot: Snapshot, final: list[Standing], target: str) -> bytes:
     stems = file_names(list(snapshot.by_student))
     sharing = defaultdict(list)
-    for standing in sorted(final, key=lambda s: s.student != s.sender.student):
-        sharing[standing.sender].append(standing)
+    for standing in sorted(final, key=lambda s: s.is_shared):
+        sharing[standing.attempt.id].append(standing)
     pages: dict[str, Standing] = {}
-    for sender, members in sharing.items():
-        first = members[0]
+    for members in sharing.values():
+        first, sender = members[0], members[0].sender
         # The LMS shows a group's page to all of it, and an override is one member's business.
         alike = all((s.total, s.comments) == (first.total, first.comments) for s in members)
         if alike and sender.lms == target and _ONE_FOLDER_DEEP.fullmatch(sender.return_path):

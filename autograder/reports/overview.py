@@ -7,8 +7,10 @@ from statistics import fmean
 
 from autograder.model.assignment import Question
 from autograder.model.results import Outcome, Status
+from autograder.scoring.groups import failure_group, outcomes_of
 from autograder.scoring.snapshot import Snapshot
-from autograder.scoring.standings import Standing, failure_group
+from autograder.scoring.standing import Standing
+from autograder.store.decisions import CheckOutcome, GroupComment
 from autograder.text import count
 
 BINS = 10
@@ -30,6 +32,7 @@ class FailureGroup:
     key: str
     is_misconception: bool
     description: str
+    outcomes: tuple[CheckOutcome, ...]
     students: list[str] = field(default_factory=list)
 
 
@@ -48,7 +51,7 @@ def question_stats(snapshot: Snapshot) -> list[QuestionStats]:
         scores = [score for s in snapshot.standings if (score := s.scores[question.id]) is not None]
         passed: Counter[str] = Counter()
         tried: Counter[str] = Counter()
-        for standing in snapshot.by_subject.values():
+        for standing in snapshot.by_attempt.values():
             result = standing.result.question(question.id)
             for check in result.checks if result else ():
                 tried[check.title] += 1
@@ -63,9 +66,10 @@ def question_stats(snapshot: Snapshot) -> list[QuestionStats]:
 
 def failure_groups(snapshot: Snapshot) -> list[FailureGroup]:
     groups: dict[tuple[str, str], FailureGroup] = {}
+    comments = _group_comments(snapshot)
     for standing in snapshot.standings:
         for result in standing.result.questions:
-            if not (key := failure_group(result)):
+            if not (key := failure_group(result, comments.get(result.id, {}))):
                 continue
             if (result.id, key) not in groups:
                 failed = [check for check in result.checks if not check.passed]
@@ -73,11 +77,31 @@ def failure_groups(snapshot: Snapshot) -> list[FailureGroup]:
                 which = "; ".join(check.title.rstrip(".") for check in failed)
                 which = "every check" if len(failed) == len(result.checks) else which
                 description = result.hint or f"{outcomes.capitalize()}: {which}."
+                how = () if result.mistake else outcomes_of(result)
                 groups[result.id, key] = FailureGroup(
-                    result.id, key, bool(result.hint), description
+                    result.id, key, bool(result.hint), description, how
                 )
             groups[result.id, key].students.append(standing.student)
     return sorted(groups.values(), key=lambda group: -len(group.students))
+
+
+def _group_comments(snapshot: Snapshot) -> dict[str, dict[str, GroupComment]]:
+    return {
+        q.id: snapshot.decisions.of_kind(GroupComment, q.id) for q in snapshot.outline.questions
+    }
+
+
+def comments_for_nobody(snapshot: Snapshot) -> list[tuple[str, str]]:
+    """Return the question and the text of each comment whose failure group has emptied."""
+    comments = _group_comments(snapshot)
+    groups = failure_groups(snapshot) if any(comments.values()) else []
+    in_use = {(group.question, group.key) for group in groups}
+    return [
+        (question, choice.comment)
+        for question, by_group in comments.items()
+        for key, choice in by_group.items()
+        if (question, key) not in in_use
+    ]
 
 
 def widespread_causes(snapshot: Snapshot) -> list[str]:

@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 from autograder.model.assignment import Outline
 from autograder.reports import overview
 from autograder.scoring.snapshot import Snapshot
-from autograder.scoring.standings import Standing
+from autograder.scoring.standing import Standing
 from autograder.similarity import Pair, shared_lines
 from autograder.store.gradebook import Gradebook
 from autograder.text import count, points
@@ -62,12 +62,10 @@ def feedback_page(outline: Outline, standing: Standing) -> bytes:
 
 def report_page(book: Gradebook, snapshot: Snapshot, pairs: Sequence[Pair]) -> bytes:
     def side_by_side(pair: Pair) -> list[list[tuple[str, bool]]]:
-        a, b = (book.work(student, with_notebook=False) for student in (pair.first, pair.second))
-        marked = [
-            (own, shared_lines(own.own_code, other.shingles)) for own, other in ((a, b), (b, a))
-        ]
+        a, b = (book.own_code(snapshot.by_student[s].attempt.id) for s in (pair.first, pair.second))
+        marked = [(own, shared_lines(own.text, other.shingles)) for own, other in ((a, b), (b, a))]
         return [
-            [(line, n in shared) for n, line in enumerate(own.own_code.split("\n")[:400])]
+            [(line, n in shared) for n, line in enumerate(own.text.split("\n")[:400])]
             for own, shared in marked
         ]
 

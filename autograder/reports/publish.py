@@ -2,6 +2,7 @@
 
 from msgspec import json
 
+from autograder.lms.registry import lms_of
 from autograder.reports.files import Cell, file_names, replace_file, to_csv
 from autograder.reports.pages import feedback_page, report_page
 from autograder.scoring.snapshot import Snapshot
@@ -11,7 +12,7 @@ from autograder.store.gradebook import Gradebook
 
 def scores_csv(snapshot: Snapshot) -> bytes:
     ids = [question.id for question in snapshot.outline.questions]
-    extras = ["name", "points_so_far", "late_percent", "remark"]
+    extras = [_unlike(ids, name) for name in ("name", "points_so_far", "late_percent", "remark")]
     rows: list[list[Cell]] = [["student", *ids, "total", "possible", "status", *extras]]
     rows += [
         [
@@ -21,6 +22,10 @@ def scores_csv(snapshot: Snapshot) -> bytes:
         for s in snapshot.standings
     ]
     return to_csv(rows)
+
+
+def _unlike(question_ids: list[str], column: str) -> str:
+    return _unlike(question_ids, f"student_{column}") if column in question_ids else column
 
 
 def publish_scores(book: Gradebook, now: Snapshot, before: Snapshot | None = None) -> None:
@@ -40,27 +45,28 @@ def publish_scores(book: Gradebook, now: Snapshot, before: Snapshot | None = Non
         book.set_fact("pages", json.encode(list(names.values())))
 
 
-def _similar(book: Gradebook) -> list[Pair]:
-    shingles, seen = book.shingles(), set()
-    for sender in book.senders():
-        # Gradescope lists a group's one submission under each member, at the same instant.
-        work = sender.time, shingles.get(sender.student)
-        if sender.lms == "gradescope" and work in seen:
-            shingles.pop(sender.student, None)
+def _similar(book: Gradebook, snapshot: Snapshot) -> list[Pair]:
+    stored, shingles, seen = book.shingles(), {}, set()
+    for attempt, standing in snapshot.by_attempt.items():
+        work = standing.sender.time, stored[attempt]
+        if not (work in seen and lms_of(standing.sender).repeats_group_work):
+            shingles[standing.student] = stored[attempt]
         seen.add(work)
-    return similar_pairs(shingles)
+    return similar_pairs(dict(sorted(shingles.items())))
 
 
 def current_report(book: Gradebook, snapshot: Snapshot) -> bytes:
-    return report_page(book, snapshot, json.decode(book.fact("pairs") or "[]", type=list[Pair]))
+    pairs = json.decode(book.fact("pairs") or "[]", type=list[Pair])
+    listed = [pair for pair in pairs if {pair.first, pair.second} <= snapshot.by_student.keys()]
+    return report_page(book, snapshot, listed)
 
 
 def publish(book: Gradebook, *, compare: bool = False) -> Snapshot:
     # Under the write lock, so that a run and a marker cannot replace newer files with older ones.
     with book.transaction():
-        if compare:
-            book.set_fact("pairs", json.encode(_similar(book)))
         snapshot = Snapshot.of(book)
+        if compare:
+            book.set_fact("pairs", json.encode(_similar(book, snapshot)))
         publish_scores(book, snapshot)
         replace_file(book.folder / "report.html", current_report(book, snapshot))
     return snapshot

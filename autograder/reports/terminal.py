@@ -4,11 +4,12 @@ import contextlib
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from autograder.lms.registry import lms_of
 from autograder.model.results import Status
-from autograder.reports.overview import question_stats, widespread_causes
+from autograder.reports.overview import comments_for_nobody, question_stats, widespread_causes
 from autograder.scoring.snapshot import Snapshot
 from autograder.store.decisions import HandIn
 from autograder.text import clip, count, listing, points
@@ -36,7 +37,7 @@ def summary(
     graded: int,
     out: Path,
 ) -> str:
-    unchanged = sum(e.result.status is not Status.PENDING for e in snapshot.entries) - graded
+    unchanged = sum(a.result.status is not Status.PENDING for a in snapshot.contenders) - graded
     kept = f" {unchanged:,} had not changed." if unchanged else ""
     lines = [f"Graded {count(graded, 'submission')} for {snapshot.outline.name}.{kept}", ""]
     if widespread := widespread_causes(snapshot):
@@ -86,20 +87,28 @@ def _attention(snapshot: Snapshot) -> list[str]:
     ]
 
 
-def class_notices(snapshot: Snapshot, present: Iterable[str]) -> Iterator[str]:
-    """`present` names the students whose files this run was given."""
-    senders = [entry.sender for entry in snapshot.entries]
-    if earlier := sorted({sender.student for sender in senders} - set(present)):
+def class_notices(snapshot: Snapshot, present: Collection[str]) -> Iterator[str]:
+    """`present` names the senders whose files this run was given."""
+    counting = list(snapshot.by_attempt.values())
+    senders = [standing.sender for standing in counting]
+    if present and (earlier := sorted({sender.student for sender in senders} - set(present))):
         yield f"Kept from earlier runs, though not among these files: {listing(earlier)}."
     if any(sender.student == snapshot.outline.name for sender in senders):
         yield "One student has the handout's name. For a folder per student, pass the folder above."
-    entered = snapshot.decisions.of_kind(HandIn, "")
-    # Canvas says which submissions were late, and each of those is flagged.
-    untimed = sum(not (s.time or s.student in entered or s.lms == "canvas") for s in senders)
+    if several := sorted(s.student for s in counting if len(s.attempts) > 1):
+        rule = snapshot.outline.settings.attempt_that_counts
+        yield f"The {rule} of several attempts counts, unless staff pick one: {listing(several)}."
+    untimed = [
+        standing
+        for standing in counting
+        if not (standing.sender.time or lms_of(standing.sender).says_who_is_late)
+        and not snapshot.decisions.get(HandIn, standing.attempt_subjects)
+    ]
     if untimed and snapshot.outline.settings.late:
-        yield f"The download gives no time for {count(untimed, 'submission')}, so no late penalty."
-    names = Counter(
-        sender.name for sender in senders if sender.name not in ("", "anon", "Participant")
-    )
+        how_many = count(len(untimed), "submission")
+        yield f"The download gives no time for {how_many}, so no late penalty."
+    names = Counter(s.name for s in senders if s.name not in ("", lms_of(s).nameless))
     if namesakes := [name for name, holders in names.items() if holders > 1]:
         yield f"Several students share a name, and are kept apart by id: {listing(namesakes)}."
+    for question, comment in comments_for_nobody(snapshot):
+        yield f"Nobody now fails {question} in the way that got this comment: “{clip(comment, 80)}”"

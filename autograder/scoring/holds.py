@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from autograder.model.assignment import Outline
+from autograder.model.attempt import Attempt
 from autograder.model.causes import Cause
-from autograder.store.gradebook import Entry
 
 _FEWEST_SHARING = 3
 _SHARE_OF_CLASS = 1 / 3
@@ -14,12 +14,12 @@ _SHARE_OF_CLASS = 1 / 3
 
 @dataclass
 class Hold:
-    """One cause, and all the submissions that it holds up."""
+    """One cause, and all the attempts that it holds up."""
 
-    causes: dict[str, Cause] = field(default_factory=dict)
-    """As each submission met it."""
-    questions: dict[str, set[str]] = field(default_factory=dict)
-    """By submission, those that it may have cost."""
+    causes: dict[int, Cause] = field(default_factory=dict)
+    """As each attempt met it."""
+    questions: dict[int, set[str]] = field(default_factory=dict)
+    """By attempt, those that it may have cost."""
     is_widespread: bool = False
 
     @property
@@ -27,39 +27,40 @@ class Hold:
         [(commonest, _)] = Counter(self.causes.values()).most_common(1)
         return commonest
 
-    def add(self, submission: str, cause: Cause, question: str) -> None:
-        self.causes.setdefault(submission, cause)
-        self.questions.setdefault(submission, set()).add(question)
+    def add(self, attempt: int, cause: Cause, question: str) -> None:
+        self.causes.setdefault(attempt, cause)
+        self.questions.setdefault(attempt, set()).add(question)
 
 
-def find_holds(outline: Outline, entries: Sequence[Entry]) -> list[Hold]:
+def find_holds(outline: Outline, attempts: Sequence[Attempt]) -> list[Hold]:
     """Return them with the widespread first, and then the largest."""
-    graded = [entry for entry in entries if entry.result.questions]
+    graded = [attempt for attempt in attempts if attempt.result.questions]
     holds: dict[str, Hold] = defaultdict(Hold)
-    met_by: dict[str, dict[str, tuple[Entry, Cause]]] = defaultdict(dict)
-    for entry in graded:
-        for cause in entry.result.errors:
-            met_by[cause.key].setdefault(entry.sender.student, (entry, cause))
-        for question in entry.result.questions:
+    met_by: dict[str, dict[str, tuple[Attempt, Cause]]] = defaultdict(dict)
+    for attempt in graded:
+        for cause in attempt.result.errors:
+            met_by[cause.key].setdefault(attempt.sender.student, (attempt, cause))
+        for question in attempt.result.questions:
             for cause in question.refusals:
-                holds[cause.key].add(entry.sender.student, cause, question.id)
+                holds[cause.key].add(attempt.id, cause, question.id)
+    senders = len({attempt.sender.student for attempt in graded})
     for key, meetings in met_by.items():
-        if len(meetings) < max(_FEWEST_SHARING, len(graded) * _SHARE_OF_CLASS):
+        if len(meetings) < max(_FEWEST_SHARING, senders * _SHARE_OF_CLASS):
             continue
         for asked in outline.questions:
             losers = [
-                (entry, cause)
-                for entry, cause in meetings.values()
-                if _loses(entry, asked.id, asked.points)
+                (attempt, cause)
+                for attempt, cause in meetings.values()
+                if _loses(attempt, asked.id, asked.points)
             ]
             # An error that most get past with full marks is not what the others lost to.
             if len(losers) * 2 > len(meetings):
                 holds[key].is_widespread = True
-                for entry, cause in losers:
-                    holds[key].add(entry.sender.student, cause, asked.id)
+                for attempt, cause in losers:
+                    holds[key].add(attempt.id, cause, asked.id)
     return sorted(holds.values(), key=lambda h: (not h.is_widespread, -len(h.causes), h.cause))
 
 
-def _loses(entry: Entry, question: str, points: float) -> bool:
-    result = entry.result.question(question)
+def _loses(attempt: Attempt, question: str, points: float) -> bool:
+    result = attempt.result.question(question)
     return bool(result and result.score is not None and result.falls_short_of(points))

@@ -1,56 +1,87 @@
-"""Decides whose each submission is. Where the roster leaves doubt, it does not guess."""
+"""Decides whose each attempt is. Where the roster leaves doubt, it does not guess."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from autograder.lms.roster import Person, Roster
-from autograder.lms.submission import Sender
+from autograder.lms.registry import find_in
+from autograder.lms.roster import Roster
+from autograder.model.attempt import Attempt
+from autograder.model.person import Person
 from autograder.text import listing
 
 
-@dataclass
-class Ownership:
-    owners: dict[str, list[Person]] = field(default_factory=dict)
-    """By submission. Whoever sent it comes first, if it was sent under a person's name."""
-    shared_by_name: set[str] = field(default_factory=set)
-    """Submissions that were sent under a group's name."""
-    doubts: dict[str, str] = field(default_factory=dict)
-    missing: list[Person] = field(default_factory=list)
+@dataclass(eq=False)
+class Holding:
+    """The attempts of one person or one group, or of a sender whom the roster cannot place."""
+
+    attempts: list[Attempt]
+    """As they arrived."""
+    owners: list[Person] = field(default_factory=list)
+    """Whoever sent them comes first, if they were sent under a person's name."""
+    under_group_name: bool = False
+    doubt: str = ""
+    is_assigned: bool = False
+    """Staff have said whose they are."""
+    name_fits: bool = True
+    """The name that they were sent under is their owner's."""
+
+    @property
+    def sent_as(self) -> str:
+        return self.attempts[0].sender.student
 
 
 def assign_owners(
-    roster: Roster, senders: Iterable[Sender], decided: Mapping[str, str]
-) -> Ownership:
-    """`decided` gives the roster id that staff have chosen for some submissions."""
-    result = Ownership()
-    claimed: dict[Person, list[str]] = defaultdict(list)
-    for sender in senders:
-        team, people = roster.team(sender.name or sender.student), roster.find(sender)
-        if sender.student in decided:
-            team, people = [], roster.with_id(decided[sender.student])
-        if team and set(people) <= set(team):
-            people = team
-            result.shared_by_name.add(sender.student)
-        elif team or len(people) != 1:
-            fitting = [person.id for person in people] + [f"group {p.group}" for p in team[:1]]
-            fits = f"Several on the roster fit: {listing(fitting)}."
-            result.doubts[sender.student] = fits if fitting else "Not on the roster."
-            continue
-        result.owners[sender.student] = list(people)
-        for person in people:
-            claimed[person].append(sender.student)
+    roster: Roster | None, attempts: Iterable[Attempt], assigned: Mapping[int, Person | None]
+) -> tuple[list[Holding], list[Person]]:
+    """Return the holdings, and who has none. `assigned` is staff's choice for some attempts."""
+    sent: dict[tuple[str, Person | None], list[Attempt]] = defaultdict(list)
+    for attempt in attempts:
+        sent[attempt.sender.student, assigned.get(attempt.id)].append(attempt)
+    if roster is None:
+        return [Holding(own) for own in sent.values()], []
+    holdings = [_place(roster, own, chosen) for (_, chosen), own in sent.items()]
+    claims: dict[Person, list[Holding]] = defaultdict(list)
+    for holding in holdings:
+        for person in holding.owners:
+            claims[person].append(holding)
+    for person, rivals in claims.items():
+        if len(rivals) > 1:
+            _settle(person, rivals)
+    holdings = [holding for holding in holdings if holding.attempts]
+    for holding in holdings:
+        if holding.owners and not holding.under_group_name:
+            [sender] = holding.owners
+            others = [person for person in roster.team(sender.group) if person is not sender]
+            # Where several of a group hand in, it may be a tutorial group, and nothing is shared.
+            if not any(person in claims for person in others):
+                holding.owners += others
+    served = {person for holding in holdings for person in holding.owners} | set(claims)
+    return holdings, [person for person in roster.people if person not in served]
 
-    for person, submissions in claimed.items():
-        for student in submissions if len(submissions) > 1 else ():
-            result.owners.pop(student, None)
-            result.doubts[student] = f"{person.id} has several submissions: {listing(submissions)}."
 
-    for people in result.owners.values():
-        others = [person for person in roster.team(people[0].group) if person is not people[0]]
-        # Where several of a group hand in, it may be a tutorial group, and nothing is shared.
-        if not any(person in claimed for person in others):
-            people += others
-    served = {person for people in result.owners.values() for person in people} | set(claimed)
-    result.missing = [person for person in roster.people if person not in served]
-    return result
+def _place(roster: Roster, attempts: list[Attempt], chosen: Person | None) -> Holding:
+    sender = attempts[-1].sender
+    team, people = roster.team(sender.name or sender.student), find_in(roster, sender)
+    if chosen:
+        return Holding(attempts, [chosen], is_assigned=True, name_fits=people == [chosen])
+    if team and set(people) <= set(team):
+        return Holding(attempts, list(team), under_group_name=True)
+    if len(people) == 1 and not team:
+        return Holding(attempts, list(people))
+    fitting = [person.id for person in people] + [f"group {person.group}" for person in team[:1]]
+    doubt = f"Several on the roster fit: {listing(fitting)}." if fitting else "Not on the roster."
+    return Holding(attempts, doubt=doubt)
+
+
+def _settle(person: Person, rivals: list[Holding]) -> None:
+    """Two names that both fit one person may be two people's, until staff say otherwise."""
+    names = {holding.sent_as for holding in rivals if holding.name_fits}
+    doubt = f"{person.id} has several submissions: {listing(h.sent_as for h in rivals)}."
+    for holding in rivals:
+        if holding.under_group_name or (len(names) > 1 and not holding.is_assigned):
+            holding.owners, holding.doubt = [], doubt
+    if theirs := [holding for holding in rivals if holding.owners]:
+        merged = sorted((a for holding in theirs for a in holding.attempts), key=lambda a: a.id)
+        for holding in theirs:
+            holding.attempts = merged if holding is theirs[0] else []

@@ -1,46 +1,96 @@
 """The whole class at one moment, which every page and sheet is made from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from autograder.lms.roster import Roster
 from autograder.model.assignment import Outline
-from autograder.scoring.holds import Hold, find_holds
-from autograder.scoring.standings import Scorer, Standing
-from autograder.store.decisions import Decisions, SetAside
-from autograder.store.gradebook import Entry, Gradebook
+from autograder.model.attempt import Attempt
+from autograder.model.person import Person
+from autograder.scoring.holds import Hold
+from autograder.scoring.standing import Standing
+from autograder.scoring.standings import Standings
+from autograder.store.decisions import AnyChoice, Decisions, about_attempt
+from autograder.store.gradebook import Gradebook
+
+_SUBJECTS = {
+    "Override": "own_subjects",
+    "Reviewed": "own_subjects",
+    "Extension": "group_subjects",
+    "Mark": "attempt_subjects",
+    "HandIn": "attempt_subjects",
+    "Pick": "attempt_subjects",
+    "BelongsTo": "attempt_subjects",
+}
 
 
 @dataclass(frozen=True)
 class Snapshot:
     outline: Outline
-    entries: list[Entry]
-    roster: Roster | None
+    attempts: list[Attempt]
     decisions: Decisions
+    roster: Roster | None
+    numbers: dict[Person, int]
 
     @classmethod
-    def of(cls, book: Gradebook, *, even_stale: bool = False) -> "Snapshot":
-        outline, roster = book.outline, book.fact("roster")
-        assert outline
-        entries = book.entries(even_stale=even_stale)
-        return cls(outline, entries, roster and Roster("The roster", roster), book.decisions())
+    def of(cls, book: Gradebook) -> "Snapshot":
+        with book.transaction():
+            outline = book.outline
+            assert outline
+            return cls.under(book, outline, book.fact("fingerprint"))
+
+    @classmethod
+    def under(cls, book: Gradebook, outline: Outline, fingerprint: str | None) -> "Snapshot":
+        """Show the class as it stands under those checks, or with None, as it was last graded."""
+        with book.transaction():
+            snapshot = cls(outline, book.attempts(fingerprint), book.decisions(), None, {})
+            text = book.fact("roster")
+            return snapshot.with_roster(Roster("The roster", text), book) if text else snapshot
+
+    def with_roster(self, roster: Roster, book: Gradebook) -> "Snapshot":
+        return replace(self, roster=roster, numbers=book.number_people(roster.people))
+
+    @cached_property
+    def _class(self) -> Standings:
+        return Standings(self.outline, self.attempts, self.decisions, self.roster, self.numbers)
 
     @cached_property
     def standings(self) -> list[Standing]:
-        scorer = Scorer(self.outline, self.decisions, self.holds)
-        return scorer.standings(self.entries, self.roster)
+        return self._class.rows()
 
-    @cached_property
+    @property
+    def contenders(self) -> list[Attempt]:
+        return self._class.contenders
+
+    @property
+    def set_aside(self) -> list[Attempt]:
+        return self._class.set_aside
+
+    @property
     def holds(self) -> list[Hold]:
-        aside = self.decisions.of_kind(SetAside, "")
-        counted = [e for e in self.entries if aside.get(e.sender.student) != SetAside(e.digest)]
-        return find_holds(self.outline, counted)
+        return self._class.holds
 
     @cached_property
     def by_student(self) -> dict[str, Standing]:
         return {standing.student: standing for standing in self.standings}
 
     @cached_property
-    def by_subject(self) -> dict[str, Standing]:
-        """By submission. A group's members share its marks and its deadline."""
-        return {standing.sender.student: standing for standing in reversed(self.standings)}
+    def by_attempt(self) -> dict[int, Standing]:
+        """By each attempt that counts. For a group, it is the sender's row if they have one."""
+        rows = sorted(self.standings, key=lambda standing: standing.is_shared)
+        return {row.attempt.id: row for row in reversed(rows) if row.attempts}
+
+    def subjects(self, kind: str, about: str) -> list[str]:
+        """Return where a kind of decision is kept. `about` is a student, for those on a student."""
+        if kind == "SetAside":
+            return [about_attempt(int(about))]
+        return getattr(self.by_student[about], _SUBJECTS[kind]) if kind in _SUBJECTS else [about]
+
+    def decided(self, kind: str, about: str, question: str = "") -> AnyChoice | None:
+        latest = self.decisions.latest(kind, self.subjects(kind, about), question)
+        return latest.value if latest else None
+
+    def version(self, kind: str, about: str, question: str = "") -> int:
+        """What a form must send back, to show that it saw the latest decision."""
+        latest = self.decisions.latest(kind, self.subjects(kind, about), question)
+        return latest.id if latest else 0

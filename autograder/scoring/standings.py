@@ -1,258 +1,181 @@
-"""Where each student stands, derived from results, decisions, the roster and the late policy."""
+"""Turns a class's attempts into a row for each student, with the attempt that counts."""
 
-import hashlib
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 
-from autograder.lms.roster import Person, Roster
-from autograder.lms.submission import Sender
-from autograder.model.assignment import Outline, Question
-from autograder.model.results import QuestionResult, Result, Status
-from autograder.scoring.holds import Hold
-from autograder.scoring.late import penalty_percent
-from autograder.scoring.owners import assign_owners
+from autograder.lms.roster import Roster
+from autograder.model.assignment import Outline
+from autograder.model.attempt import Attempt, Sender
+from autograder.model.flags import Flag, FlagKind
+from autograder.model.person import Person
+from autograder.model.results import Result, Status
+from autograder.scoring.holds import Hold, find_holds
+from autograder.scoring.owners import Holding, assign_owners
+from autograder.scoring.scorer import Scorer
+from autograder.scoring.standing import Standing
 from autograder.store.decisions import (
-    AcceptCause,
     BelongsTo,
     Decisions,
-    Extension,
-    GroupComment,
-    HandIn,
-    Mark,
-    Override,
-    Reviewed,
-    RubricPoints,
+    Pick,
     SetAside,
+    about_attempt,
+    about_person,
 )
-from autograder.store.gradebook import Entry
 
-MAY_HAVE_OWN_WORK = "This is the group's score, but an unmatched submission may be their own."
-LATE_WITHOUT_TIME = "Late, but the download gives no time, so no penalty has been applied."
+_NOTHING = Result(Status.MISSING, "Nothing was handed in.")
 
 
-@dataclass(slots=True)
-class Standing:
-    student: str
-    name: str
-    sender: Sender
-    """Whose submission counts. For a member of a group, that may be someone else's."""
-    digest: str
-    result: Result
-    possible: float
-    status: Status = Status.GRADED
-    scores: dict[str, float | None] = field(default_factory=dict)
-    total: float | None = None
-    """None until every question has a score."""
-    late_percent: float = 0
-    comments: dict[str, list[str]] = field(default_factory=dict)
-    """From staff to the student, by question. The key "" is for the whole submission."""
-    flags: list[str] = field(default_factory=list)
-    held_by: list[str] = field(default_factory=list)
-    """The keys of the causes that keep its score from being final."""
-    rescaled: bool = False
-    """The total follows Otter's `points_possible` or `score_threshold`."""
-    person: Person | None = None
+class Standings:
+    def __init__(
+        self,
+        outline: Outline,
+        attempts: Sequence[Attempt],
+        decisions: Decisions,
+        roster: Roster | None = None,
+        numbers: Mapping[Person, int] = {},
+    ) -> None:
+        """`numbers` has each person's number in the gradebook."""
+        self._outline, self._decisions, self._numbers = outline, decisions, numbers
+        aside = decisions.of_kind(SetAside)
+        self.set_aside = [a for a in attempts if aside.get(_subject(a)) == SetAside(a.digest)]
+        uncounted = {attempt.id for attempt in self.set_aside}
+        counted = [attempt for attempt in attempts if attempt.id not in uncounted]
+        self._holdings, self._missing = assign_owners(roster, counted, self._assigned(attempts))
+        self._has_strays = any(holding.doubt for holding in self._holdings)
 
-    @property
-    def points_so_far(self) -> float | None:
-        scores = [score for score in self.scores.values() if score is not None]
-        return sum(scores) if scores else None
+    def _assigned(self, attempts: Sequence[Attempt]) -> dict[int, Person | None]:
+        """An LMS's id is one person's for good. A file name such as Untitled is anyone's."""
+        people = {number: person for person, number in self._numbers.items()}
+        by_account: dict[tuple[str, str], list[str]] = {}
+        for attempt in (attempt for attempt in attempts if attempt.sender.lms):
+            account = attempt.sender.lms, attempt.sender.student
+            by_account.setdefault(account, []).append(_subject(attempt))
+        assigned = {}
+        for attempt in attempts:
+            account = attempt.sender.lms, attempt.sender.student
+            subjects = by_account.get(account, [_subject(attempt)])
+            if choice := self._decisions.get(BelongsTo, subjects):
+                assigned[attempt.id] = people.get(choice.person)
+        return assigned
 
-    @property
-    def earned(self) -> float | None:
-        """The total, or failing that the points so far."""
-        return self.points_so_far if self.total is None else self.total
+    @cached_property
+    def contenders(self) -> list[Attempt]:
+        """The attempts that need a result: each that counts, or that might prove the best."""
+        return [attempt for holding in self._holdings for attempt in self._contenders(holding)]
 
-    @property
-    def is_final(self) -> bool:
-        return self.status is Status.GRADED
+    @cached_property
+    def holds(self) -> list[Hold]:
+        return find_holds(self._outline, self.contenders)
 
-    @property
-    def needs_a_person(self) -> bool:
-        return self.status not in (Status.GRADED, Status.SET_ASIDE)
-
-    @property
-    def remark(self) -> str:
-        source = self.sender.name or self.sender.student
-        shared = f"Shared from {source}." if self.student != self.sender.student else ""
-        return " ".join(filter(None, [self.result.problem, *self.flags, shared]))
-
-
-def failure_group(result: QuestionResult) -> str:
-    """Name the way that a question failed: by its mistake, or else by how its checks fail."""
-    failed = [(check.title, check.outcome.value) for check in result.checks if not check.passed]
-    if result.mistake or not failed:
-        return result.mistake
-    return hashlib.sha256(repr(failed).encode()).hexdigest()[:12]
-
-
-def rubric(outline: Outline, decisions: Decisions, question: str) -> dict[str, float]:
-    written = {item.text: item.points for item in outline.settings.for_question(question).rubric}
-    changed = decisions.of_kind(RubricPoints, question)
-    return written | {text: choice.points for text, choice in changed.items()}
-
-
-class Scorer:
-    def __init__(self, outline: Outline, decisions: Decisions, holds: Sequence[Hold]) -> None:
-        self._outline, self._decisions = outline, decisions
-        self._holds: dict[str, list[Hold]] = defaultdict(list)
-        for hold in holds:
-            if not decisions.get(AcceptCause, hold.cause.key):
-                for submission in hold.causes:
-                    self._holds[submission].append(hold)
-        self._rubrics = {q.id: rubric(outline, decisions, q.id) for q in outline.questions}
-        self._comments = {q.id: decisions.of_kind(GroupComment, q.id) for q in outline.questions}
-        self._decided = {decision.subject for decision in decisions.history}
-        self._points = sum(question.points for question in outline.questions)
-        self._possible = (outline.otter and outline.otter.points_possible) or self._points
-
-    def standings(self, entries: list[Entry], roster: Roster | None) -> list[Standing]:
-        aside = self._decisions.of_kind(SetAside, "")
-        rows, counted = [], []
-        for entry in entries:
-            if aside.get(entry.sender.student) == SetAside(entry.digest):
-                rows.append(self.standing(replace(entry, result=Result(Status.SET_ASIDE))))
-            else:
-                counted.append(entry)
-        taken = {entry.sender.student for entry in entries}
-        rows += self._with_roster(counted, roster, taken) if roster else map(self.standing, counted)
+    def rows(self) -> list[Standing]:
+        scorer = Scorer(self._outline, self._decisions, self.holds)
+        names = _Names()
+        labels = {holding: names.claim(holding.sent_as, " ({})") for holding in self._holdings}
+        # One that is set aside has a row only if nothing else was sent under its name.
+        aside = {a.sender.student: a for a in self.set_aside if a.sender.student not in names.taken}
+        names.taken.update(aside)
+        rows = [self._set_aside_row(attempt) for attempt in aside.values()]
+        for holding, label in labels.items():
+            rows += map(scorer.score, self._rows_of(holding, label, names, scorer))
+        for person in self._missing:
+            label, subjects = names.claim(person.id), self._subjects_of([person])
+            nothing = Attempt(0, Sender(label), "", "", "", True, _NOTHING)
+            row = Standing(
+                label, nothing, self._outline.possible, [], person, False, subjects, subjects
+            )
+            rows.append(scorer.score(row))
         return sorted(rows, key=lambda standing: standing.student)
 
-    def _with_roster(
-        self, entries: list[Entry], roster: Roster, taken: set[str]
-    ) -> Iterator[Standing]:
-        decided = {s: choice.person for s, choice in self._decisions.of_kind(BelongsTo, "").items()}
-        ownership = assign_owners(roster, (entry.sender for entry in entries), decided)
-
-        def key(id: str) -> str:
-            while id in taken:  # One person's roster id can be another's id in the LMS.
-                id += " (roster)"
-            taken.add(id)
-            return id
-
-        for entry in entries:
-            student = entry.sender.student
-            if doubt := ownership.doubts.get(student):
-                yield self.standing(entry, doubt=doubt)
-            for position, person in enumerate(ownership.owners.get(student, ())):
-                if student in ownership.shared_by_name:
-                    yield self.standing(entry, person, key(person.id))
-                elif position == 0:
-                    yield self.standing(entry, person)
-                else:
-                    doubt = MAY_HAVE_OWN_WORK if ownership.doubts else ""
-                    yield self.standing(entry, person, key(person.id), doubt)
-        for person in ownership.missing:
-            nothing = Result(Status.MISSING, "Nothing was handed in.")
-            yield self.standing(Entry(Sender(key(person.id)), "", nothing), person)
-
-    def standing(
-        self, entry: Entry, person: Person | None = None, student: str = "", doubt: str = ""
-    ) -> Standing:
-        """`student` is given for a member of a group who did not send the submission."""
-        sender, result = entry.sender, entry.result
-        name = (person and person.name) or sender.name
-        standing = Standing(
-            student or sender.student,
-            name,
-            sender,
-            entry.digest,
-            result,
-            self._possible,
-            person=person,
+    def _set_aside_row(self, attempt: Attempt) -> Standing:
+        """It counts for nothing, whatever was decided before."""
+        return Standing(
+            attempt.sender.student,
+            replace(attempt, result=Result(Status.SET_ASIDE)),
+            self._outline.possible,
+            own_subjects=[_subject(attempt)],
+            group_subjects=[_subject(attempt)],
+            status=Status.SET_ASIDE,
+            scores=dict.fromkeys(question.id for question in self._outline.questions),
         )
-        if result.status is Status.SET_ASIDE:  # It counts for nothing, whatever was decided before.
-            nothing = dict.fromkeys(question.id for question in self._outline.questions)
-            return replace(standing, status=Status.SET_ASIDE, scores=nothing)
-        standing.flags += [*result.flags, *filter(None, [doubt])]
-        for question in self._outline.questions:
-            standing.scores[question.id] = self._score(standing, question)
-        standing.late_percent = self._lateness(standing)
-        if None not in standing.scores.values():
-            earned = self._rescale(standing.points_so_far or 0)
-            standing.total = earned * (1 - standing.late_percent / 100)
-            standing.rescaled = earned != standing.points_so_far
-        if override := self._override(standing, ""):
-            standing.total, standing.late_percent, standing.rescaled = override.score, 0, False
-        held = {} if override else dict(self._held(standing))
-        standing.flags += held
-        reviewed = self._decisions.get(Reviewed, standing.student)
-        if reviewed and reviewed.digest == entry.digest:
-            standing.flags = [flag for flag in standing.flags if flag not in reviewed.flags]
-        standing.held_by = [key for flag, key in held.items() if flag in standing.flags]
-        if standing.total is None:
-            graded = result.status is Status.GRADED
-            standing.status = Status.NEEDS_MARKING if graded else result.status
-        elif standing.flags:
-            standing.status = Status.NEEDS_REVIEW
-        return standing
 
-    def _held(self, standing: Standing) -> Iterator[tuple[str, str]]:
-        """Yield a flag and its cause's key, for each loss that staff have not ruled on."""
-        submission = standing.sender.student
-        for hold in self._holds.get(submission, ()):
-            open_questions = [
-                question
-                for question in sorted(hold.questions[submission])
-                if not self._decisions.get(Override, standing.student, question)
-            ]
-            if open_questions:
-                cause = hold.causes[submission]
-                yield f"The loss in {', '.join(open_questions)} may be due to: {cause}.", cause.key
+    def _rows_of(
+        self, holding: Holding, label: str, names: "_Names", scorer: Scorer
+    ) -> Iterator[Standing]:
+        of_attempts = [_subject(attempt) for attempt in reversed(holding.attempts)]
+        shared = [*self._subjects_of(holding.owners), *of_attempts]
 
-    def _score(self, standing: Standing, question: Question) -> float | None:
-        result = standing.result.question(question.id)
-        score = result.score if result else None
-        comments = self._comments[question.id]
-        if result and comments and (shared := comments.get(failure_group(result))):
-            standing.comments[question.id] = [shared.comment]
-        if self._decided.isdisjoint((standing.student, standing.sender.student)):
-            return score
-        if mark := self._decisions.get(Mark, standing.sender.student, question.id):
-            score = self._marked(standing, question, mark) if question.manual else score
-        override = self._override(standing, question.id)
-        return override.score if override else score
+        def row(attempt: Attempt) -> Standing:
+            possible = self._outline.possible
+            return Standing(label, attempt, possible, holding.attempts, group_subjects=shared)
 
-    def _marked(self, standing: Standing, question: Question, mark: Mark) -> float | None:
-        items = self._rubrics[question.id]
-        if gone := [item for item in mark.items if item not in items]:
-            flag = f"The mark for {question.id} uses a rubric item that is gone: “{gone[0]}”."
-            standing.flags.append(flag)
+        first, *rivals = self._contenders(holding)
+        counting = max([first, *rivals], key=lambda a: scorer.promise(row(a))) if rivals else first
+        owners: Sequence[Person | None] = holding.owners or [None]
+        for position, person in enumerate(owners):
+            standing = row(counting)
+            standing.person, standing.doubts = person, list(self._doubts(holding))
+            standing.own_subjects = self._subjects_of([person] if person else [])
+            if person and (position > 0 or holding.under_group_name):
+                standing.student, standing.is_shared = names.claim(person.id), True
+                if self._has_strays and not holding.under_group_name:
+                    standing.doubts.append(Flag(FlagKind.MAY_HAVE_OWN_WORK))
+            else:
+                standing.own_subjects += of_attempts
+            yield standing
+
+    def _subjects_of(self, people: Sequence[Person]) -> list[str]:
+        return [about_person(self._numbers[person]) for person in people]
+
+    def _pick(self, holding: Holding) -> Pick | None:
+        if len(holding.attempts) == 1:
             return None
-        result = standing.result.question(question.id)
-        if result and result.answer != mark.answer:
-            standing.flags.append(f"The answer to {question.id} has changed since it was marked.")
-        said = [f"{item} ({items[item]:+g})" for item in mark.items] + [mark.comment]
-        standing.comments[question.id] = list(filter(None, said))
-        earned = sum(items[item] for item in mark.items) + mark.adjustment
-        return min(max(earned, 0), question.points)
+        pick = self._decisions.get(Pick, map(_subject, holding.attempts))
+        return pick if pick and any(a.id == pick.attempt for a in holding.attempts) else None
 
-    def _override(self, standing: Standing, question: str) -> Override | None:
-        override = self._decisions.get(Override, standing.student, question)
-        if override:
-            standing.comments.setdefault(question, []).append(f"Set by staff: {override.reason}")
-            if override.digest != standing.digest:
-                what = question or "the total"
-                standing.flags.append(f"The submission has changed since {what} was overridden.")
-        return override
+    def _contenders(self, holding: Holding) -> list[Attempt]:
+        """Return them with the latest first."""
+        if pick := self._pick(holding):
+            return [attempt for attempt in holding.attempts if attempt.id == pick.attempt]
+        latest_first = holding.attempts[::-1]
+        if _can_be_ordered(latest_first):
+            latest_first.sort(key=lambda attempt: attempt.sender.time or 0, reverse=True)
+        takes_best = self._outline.settings.attempt_that_counts == "best"
+        return latest_first if takes_best else latest_first[:1]
 
-    def _lateness(self, standing: Standing) -> float:
-        if (policy := self._outline.settings.late) is None:
-            return 0
-        entered = self._decisions.get(HandIn, standing.sender.student)
-        extension = self._decisions.get(Extension, standing.sender.student)
-        if entered and entered.digest != standing.digest:
-            standing.flags.append("The submission has changed since its time was entered.")
-        if time := entered.time if entered else standing.sender.time:
-            return penalty_percent(policy, time, extension.until if extension else None)
-        if standing.sender.late:
-            standing.flags.append(LATE_WITHOUT_TIME)
-        return 0
+    def _doubts(self, holding: Holding) -> Iterator[Flag]:
+        if holding.doubt:
+            yield Flag(FlagKind.OWNER_UNKNOWN, detail=holding.doubt)
+        newest = holding.attempts[-1].id
+        if pick := self._pick(holding):
+            if newest > pick.newest:
+                yield Flag(FlagKind.PICK_OUTDATED, str(newest))
+        elif self._outline.settings.attempt_that_counts == "latest":
+            names = {attempt.sender.student for attempt in holding.attempts}
+            if len(names) > 1 and not _can_be_ordered(holding.attempts):
+                yield Flag(FlagKind.ORDER_UNKNOWN)
 
-    def _rescale(self, earned: float) -> float:
-        share = earned / self._points if self._points else 0
-        rules = self._outline.otter
-        if rules and rules.score_threshold is not None:
-            return self._possible if share >= rules.score_threshold else 0
-        return earned if self._possible == self._points else share * self._possible
+
+class _Names:
+    """Keeps the `student` column distinct. One person's roster id can be another's in the LMS."""
+
+    def __init__(self) -> None:
+        self.taken: set[str] = set()
+
+    def claim(self, name: str, suffix: str = " (roster)") -> str:
+        label, count = name, 1
+        while label in self.taken:
+            count += 1
+            label = (name if "{}" in suffix else label) + suffix.format(count)
+        self.taken.add(label)
+        return label
+
+
+def _subject(attempt: Attempt) -> str:
+    return about_attempt(attempt.id)
+
+
+def _can_be_ordered(attempts: Sequence[Attempt]) -> bool:
+    """A time with a zone cannot be compared with one that has none."""
+    times = [attempt.sender.time for attempt in attempts]
+    return None not in times and len({time and time.tzinfo is None for time in times}) == 1

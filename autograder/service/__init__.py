@@ -1,1 +1,1 @@
-"""Grades submissions in worker processes, on this machine or on a cluster."""
+"""Grades attempts in warm worker processes, on this machine or on a cluster."""

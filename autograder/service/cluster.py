@@ -1,4 +1,4 @@
-"""Spreads jobs over a Dask cluster whose machines share no files with this one.
+"""A grading service on a Dask cluster whose machines share no files with this one.
 
 Each Dask thread keeps an ordinary `Worker`, so student code is confined just as it is locally.
 """
@@ -24,8 +24,8 @@ from autograder.errors import AutograderError
 from autograder.execution.environment import Environment
 from autograder.folders import read, write_files
 from autograder.service.fingerprint import framework_digest
-from autograder.service.pool import as_they_finish, run_twice_at_most
-from autograder.service.worker import Job, Setup, Worker, WorkerFailed
+from autograder.service.service import GradingService
+from autograder.service.worker import Job, Setup, Worker, WorkerFailed, run_twice_at_most
 
 try:
     import dask.config
@@ -129,14 +129,13 @@ def _require_certificates() -> None:
             raise AutograderError(f"A tls:// scheduler needs {variable} to be set.")
 
 
-class ClusterPool:
-    def __init__(self, setup: Setup, address: str) -> None:
-        self._setup, self._address = setup, address
-        self._name = f"autograder-{uuid.uuid4().hex}"
+class ClusterService(GradingService):
+    def __init__(self, address: str) -> None:
+        self._address = address
+        self._stations: dict[Setup, str] = {}
+        self._lock = threading.RLock()
         self._threads, self._counted = 1, 0.0
-
-    def __enter__(self) -> "ClusterPool":
-        if self._address.startswith("tls://"):
+        if address.startswith("tls://"):
             _require_certificates()
         try:
             self._client = distributed.Client(
@@ -144,14 +143,21 @@ class ClusterPool:
             )
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise AutograderError(f"No scheduler answers at {self._address}: {error}") from None
-        try:
-            self._enlist()
-        except BaseException:
-            self.__exit__()
-            raise
-        return self
 
-    def _enlist(self) -> None:
+    def warm(self, setup: Setup) -> None:
+        self.submit(setup, _nothing).result()
+
+    def _station(self, setup: Setup) -> str:
+        with self._lock:
+            if setup not in self._stations:
+                self._require_workers()
+                name = self._stations[setup] = f"autograder-{uuid.uuid4().hex}"
+                self._client.register_plugin(_Station(setup, name))
+                if refusals := sorted(filter(None, self._client.run(_refusal, name).values())):
+                    raise AutograderError(" ".join(refusals))
+            return self._stations[setup]
+
+    def _require_workers(self) -> None:
         if not self._client.nthreads():
             print(f"Waiting for a worker to join {self._address}…", file=sys.stderr)
         try:
@@ -170,20 +176,18 @@ class ClusterPool:
             if digest != framework_digest():
                 reason = _OTHER_VERSION if digest else "it lacks autograder"
                 raise AutograderError(f"Worker {name} is refused: {reason}.")
-        self._client.register_plugin(_Station(self._setup, self._name))
-        if refusals := sorted(filter(None, self._client.run(_refusal, self._name).values())):
-            raise AutograderError(" ".join(refusals))
-        self._submit(_nothing).result()  # An author's mistake shows before the first student.
 
-    def __exit__(self, *exception: object) -> None:
-        if self._client.status == "running":
+    def close(self, *, at_once: bool = False) -> None:
+        for name in self._stations.values() if self._client.status == "running" else ():
             with contextlib.suppress(Exception):  # The scheduler may be what went wrong.
-                self._client.unregister_worker_plugin(self._name)
+                self._client.unregister_worker_plugin(name)
         self._client.close()
 
-    def run(self, jobs: Iterable[tuple[K, Job[T]]]) -> Iterator[tuple[K, T | WorkerFailed]]:
+    def run(
+        self, setup: Setup, jobs: Iterable[tuple[K, Job[T]]]
+    ) -> Iterator[list[tuple[K, T | WorkerFailed]]]:
         try:
-            yield from as_they_finish(jobs, self._submit, self._window)
+            yield from super().run(setup, jobs)
         except Exception as error:
             if self._client.status == "running" and not isinstance(error, CommClosedError):
                 raise
@@ -192,12 +196,12 @@ class ClusterPool:
     def _lost(self) -> AutograderError:
         return AutograderError(f"Lost the scheduler at {self._address}. A rerun carries on.")
 
-    def _window(self) -> int:
+    def _most_in_flight(self) -> int:
         if time.monotonic() - self._counted > 1:  # Workers may come and go.
             self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
         return 4 * max(self._threads, 1)
 
-    def _submit(self, job: Job[T]) -> "Future[T | WorkerFailed]":
+    def submit(self, setup: Setup, job: Job[T]) -> "Future[T | WorkerFailed]":
         """Dask runs a lost task again, but gives each one answer, so nobody is recorded twice."""
         outcome: Future[T | WorkerFailed] = Future()
 
@@ -213,5 +217,5 @@ class ClusterPool:
             except BaseException as error:
                 outcome.set_exception(AutograderError(f"The cluster failed: {error!r}"))
 
-        self._client.submit(_run, self._name, job, pure=False).add_done_callback(finish)
+        self._client.submit(_run, self._station(setup), job, pure=False).add_done_callback(finish)
         return outcome

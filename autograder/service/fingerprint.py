@@ -1,40 +1,76 @@
-"""Sums up everything but the submission that a result depends on."""
+"""Sums up everything but the attempt that a result depends on, and nothing else."""
 
+import ast
 import functools
 import hashlib
 import sys
-from pathlib import Path
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from msgspec.structs import replace
 
 from autograder.execution.environment import Environment
-from autograder.folders import digest_of
-from autograder.formats.sources import SETTINGS_FILE
+from autograder.folders import Content, digest_of, read
+from autograder.model.assignment import Assignment
+from autograder.model.settings import SETTINGS_FILE
 from autograder.service.worker import Setup
+
+_NO_PART_IN_A_RESULT = {"authoring", "gradescope", "lms", "reports", "scoring", "store", "web"}
+_NO_PART_IN_A_RESULT |= {"cli.py", "grading.py"}
+_FOR_PEOPLE = {".docx", ".html", ".ipynb", ".md", ".pdf", ".rst", ".tex"}
 
 
 def framework_digest() -> str:
     package = Path(__file__).parents[1]
-    sources = sorted(package.rglob("*.py"))
+    sources = [
+        path
+        for path in sorted(package.rglob("*.py"))
+        if path.relative_to(package).parts[0] not in _NO_PART_IN_A_RESULT
+    ]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
 def fingerprint(setup: Setup) -> str:
     assignment, settings = setup.assignment, setup.assignment.settings
     # The deadline and the rubrics change totals, but not results.
-    questions = [(q.id, settings.for_question(q.id)) for q in assignment.questions]
-    rules = assignment.outline.otter
+    conditions = [settings.for_question(question.id) for question in assignment.questions]
+    automatic = [replace(q, where="", prompt="", prompt_position=0) for q in assignment.questions]
+    # A written answer is found by the text around it.
+    prompts = [(q.prompt, q.prompt_position) for q in assignment.questions if q.manual]
     parts = (
         framework_digest(),
         sys.version,
         Environment.of(sys.executable).versions,
         setup.versions,
         setup.containment.sandbox,
-        (settings.seed, settings.limits, assignment.notebook_name),
-        [(id, own.forbid, own.call_seconds) for id, own in questions],
-        rules and (rules.seed, rules.seed_variable),
+        (settings.seed, settings.limits, assignment.notebook_name, assignment.cell_rules),
+        [(own.forbid, own.call_seconds) for own in conditions],
+        [source for _, source in assignment.reference],
+        automatic,
+        prompts and (prompts, assignment.handout_text),
+        assignment.in_process_tests,
+        list(_files(assignment)),
     )
-    summary = hashlib.sha256(repr(parts).encode())
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _files(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
+    """Code counts without its comments, and a document only if the code names its kind."""
     digest_once = functools.cache(digest_of)  # A support file is among the sources too.
-    for name, content in (*assignment.sources.items(), *assignment.support_files.items()):
-        if name != f"{assignment.path.name}/{SETTINGS_FILE}":
-            summary.update(repr(name).encode() + digest_once(content))
-    return summary.hexdigest()
+    for name, content in assignment.support_files.items():
+        yield name, digest_once(content)
+    code = {name: _tree(file) for name, file in assignment.sources.items() if name.endswith(".py")}
+    for name, content in assignment.sources.items():
+        suffix = PurePosixPath(name).suffix
+        is_unread = suffix in _FOR_PEOPLE and not any(suffix in tree for tree in code.values())
+        if name in code:
+            yield name, digest_of(code[name].encode())
+        elif not (is_unread or name == f"{assignment.path.name}/{SETTINGS_FILE}"):
+            yield name, digest_once(content)
+
+
+def _tree(content: Content) -> str:
+    try:
+        return ast.dump(ast.parse(read(content)))
+    except (SyntaxError, ValueError):
+        return repr(read(content))

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from autograder.execution.backends.launcher import Containment
+from autograder.execution.backends.interpreter import Containment
 from autograder.execution.backends.preload import Preload
 from autograder.execution.environment import choose_environment
+from autograder.formats.forbidden import with_forbidden_modules
 from autograder.formats.load import SOLUTIONS
-from autograder.formats.native.forbidden import with_forbidden_modules
 from autograder.model.assignment import Assignment
 from autograder.service.worker import Setup
 
@@ -24,9 +24,9 @@ def prepare(
     environment = choose_environment(assignment.settings.packages, python)
     assignment = with_forbidden_modules(assignment, environment)
     declared = ["numpy", *environment.names(assignment.settings.packages)]
-    allowed = frozenset(module for name in declared for module in environment.modules_of(name))
+    modules = {module for name in declared for module in environment.modules_of(name)}
     master = (source for _, source in assignment.reference)
-    preload = Preload(allowed, tuple(Preload(allowed).wanted_by(master, assignment.support_files)))
+    preload = Preload.plan(modules, master, assignment.support_files)
     home = assignment.path.parent
     hidden = {assignment.path, *(home / name.partition("/")[0] for name in assignment.sources)}
     hidden |= {folder / ".git" for folder in assignment.path.parents} | set(secret)

@@ -20,7 +20,8 @@ from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn, TypeVar
 import msgspec
 
 from autograder.errors import AutograderError
-from autograder.execution.backends.launcher import Containment, Launcher
+from autograder.execution.backends.backend import Backend, open_backend
+from autograder.execution.backends.interpreter import Containment
 from autograder.execution.backends.preload import Preload
 from autograder.execution.backends.support import staged
 from autograder.model.assignment import Assignment
@@ -32,8 +33,10 @@ T = TypeVar("T")
 Job = Callable[["Grader"], T]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Setup:
+    """All that a worker needs for one assignment. A service keeps workers warm for each."""
+
     assignment: Assignment
     containment: Containment
     preload: Preload
@@ -49,9 +52,9 @@ class Setup:
             light = msgspec.structs.replace(self.assignment, sources={}, support_files={})
             yield replace(self, assignment=light, support=folder)
 
-    def launcher(self) -> Launcher:
+    def open_backend(self) -> Backend:
         limits = self.assignment.settings.limits
-        return Launcher(self.containment, limits, self.preload, self.support)
+        return open_backend(self.containment, limits, self.preload, self.support)
 
 
 class WorkerFailed(Exception):
@@ -79,12 +82,15 @@ class Worker:
         )
         if self._core is not None:
             os.sched_setaffinity(self._process.pid, {self._core})
-        self._ready = False
+        self._is_ready = self._has_setup = False
 
-    def _ask(self, message: object) -> Any:
-        assert self._process.stdin and self._process.stdout
-        try:
+    def _tell(self, message: object) -> None:
+        with contextlib.suppress(OSError, ValueError):  # Its reply will say that it has stopped.
             _send(self._process.stdin, message)  # type: ignore[arg-type]
+
+    def _reply(self) -> Any:
+        assert self._process.stdout
+        try:
             succeeded, value = pickle.load(self._process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             raise WorkerFailed(
@@ -94,21 +100,29 @@ class Worker:
             raise WorkerFailed(value)
         return value
 
+    def send_setup(self) -> None:
+        if self._process.returncode is not None and not self._killed:
+            self._start()
+        if not self._has_setup:
+            self._tell(self._setup)
+            self._has_setup = True
+
     def wait_until_ready(self) -> None:
-        if not self._ready:
+        self.send_setup()
+        if not self._is_ready:
             try:
-                self._ask(self._setup)
+                self._reply()
             except WorkerFailed as error:
+                self.close()
                 raise AutograderError(str(error)) from None
-            self._ready = True
+            self._is_ready = True
 
     def run(self, job: Job[T]) -> T:
         """Run a job. After a failure, the next job gets a new process."""
-        if self._process.returncode is not None and not self._killed:
-            self._start()
         self.wait_until_ready()
         try:
-            result: T = self._ask(job)
+            self._tell(job)
+            result: T = self._reply()
         except WorkerFailed:
             self.close()
             raise
@@ -124,21 +138,25 @@ class Worker:
             pass
 
 
+def run_twice_at_most(worker: Worker, job: Job[T]) -> T | WorkerFailed:
+    try:
+        return worker.run(job)
+    except WorkerFailed:
+        try:
+            return worker.run(job)
+        except WorkerFailed as failure:
+            return failure
+
+
 def _send(stream: BinaryIO, message: object) -> None:
     pickle.dump(message, stream, pickle.HIGHEST_PROTOCOL)
     stream.flush()
 
 
-def _clear_up_and_exit(launcher: Launcher, confined: bool) -> NoReturn:
+def _clear_up_and_exit(backend: Backend) -> NoReturn:
     """It raises nothing, since a check could catch that."""
     try:
-        if not confined:  # There is no warden to end them.
-            import psutil
-
-            for process in psutil.Process().children(recursive=True):
-                with contextlib.suppress(psutil.Error):
-                    process.kill()
-        launcher.close()
+        backend.close()
     finally:
         os._exit(1)
 
@@ -164,12 +182,12 @@ def main() -> None:
         setup: Setup = pickle.load(jobs)
         limits = setup.assignment.settings.limits
         # First, so that the fork server loads its packages while this process loads pytest.
-        with contextlib.closing(setup.launcher()) as launcher:
+        with contextlib.closing(setup.open_backend()) as backend:
+            from autograder.execution.host.session import SessionFactory
             from autograder.service.grader import with_grader
 
-            confined = setup.containment.sandbox
-            signal.signal(signal.SIGTERM, lambda *_: _clear_up_and_exit(launcher, confined))
-            with_grader(setup.assignment, launcher, serve)
+            signal.signal(signal.SIGTERM, lambda *_: _clear_up_and_exit(backend))
+            with_grader(setup.assignment, SessionFactory(backend, limits), serve)
     except BaseException as error:
         cause = str(error) if isinstance(error, AutograderError) else traceback.format_exc()
         with contextlib.suppress(OSError):

@@ -1,10 +1,21 @@
 """What staff decide. It is kept apart from automatic results, and is only ever added to."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
 
 from msgspec import Struct
+
+from autograder.model.results import Outcome
+
+
+def about_attempt(id: int) -> str:
+    return f"attempt:{id}"
+
+
+def about_person(number: int) -> str:
+    return f"person:{number}"
 
 
 class Choice(Struct, frozen=True, tag=True):
@@ -15,10 +26,19 @@ class Mark(Choice, frozen=True):
     """The mark for a written answer."""
 
     items: tuple[str, ...]
+    """The ids of rubric items."""
     adjustment: float
     comment: str
     answer: str
     """The answer as it stood, so that a later change shows."""
+    unseen: str = ""
+
+
+class Basis(Struct, frozen=True):
+    """What an override replaced."""
+
+    automatic: float | None
+    possible: float
 
 
 class Override(Choice, frozen=True):
@@ -27,6 +47,7 @@ class Override(Choice, frozen=True):
     score: float
     reason: str
     digest: str
+    basis: Basis
 
 
 class Extension(Choice, frozen=True):
@@ -35,41 +56,57 @@ class Extension(Choice, frozen=True):
 
 
 class HandIn(Choice, frozen=True):
-    """The time of a submission, where the download does not give it."""
+    """The time of an attempt, where the download does not give it."""
 
     time: datetime
     digest: str
 
 
 class BelongsTo(Choice, frozen=True):
-    """Whose a submission is, where the roster cannot tell."""
+    """Whose an attempt is, where the roster cannot tell."""
 
-    person: str
+    person: int
 
 
 class SetAside(Choice, frozen=True):
-    """This submission is a stray or a duplicate, and counts for nobody."""
+    """This attempt is a stray or a duplicate, and counts for nobody."""
 
     digest: str
 
 
+class Pick(Choice, frozen=True):
+    """Which of someone's attempts counts, whatever the assignment's setting."""
+
+    attempt: int
+    newest: int
+    """The last that had arrived."""
+
+
 class Reviewed(Choice, frozen=True):
-    """A person has looked into these flags."""
+    """A person has looked into the flags with these keys."""
 
     flags: tuple[str, ...]
     digest: str
 
 
 class RubricPoints(Choice, frozen=True):
-    """Its subject is the item's text. An item that assignment.toml lacks is added."""
+    """Its subject is the item's id. An item that assignment.toml lacks is added, with that text."""
 
     points: float
+
+
+class CheckOutcome(Struct, frozen=True, array_like=True):
+    id: str
+    title: str
+    outcome: Outcome
 
 
 class GroupComment(Choice, frozen=True):
     """Its subject is a failure group."""
 
     comment: str
+    outcomes: tuple[CheckOutcome, ...] = ()
+    """How the group fared in each check. It is empty for the group of a declared mistake."""
 
 
 class AcceptCause(Choice, frozen=True):
@@ -83,6 +120,7 @@ AnyChoice = (
     | HandIn
     | BelongsTo
     | SetAside
+    | Pick
     | Reviewed
     | RubricPoints
     | GroupComment
@@ -104,20 +142,22 @@ class Decision:
 
 
 class Decisions:
+    """One student can be several subjects, such as a person and each of their attempts."""
+
     def __init__(self, history: list[Decision]) -> None:
         self.history = history
+        self.subjects = {decision.subject for decision in history}
         self._latest = {(d.kind, d.subject, d.question): d for d in history}
 
-    def get(self, kind: type[C], subject: str, question: str = "") -> C | None:
-        latest = self._latest.get((kind.__name__, subject, question))
+    def latest(self, kind: str, subjects: Iterable[str], question: str = "") -> Decision | None:
+        found = (self._latest.get((kind, subject, question)) for subject in subjects)
+        return max(filter(None, found), key=lambda decision: decision.id, default=None)
+
+    def get(self, kind: type[C], subjects: Iterable[str], question: str = "") -> C | None:
+        latest = self.latest(kind.__name__, subjects, question)
         return latest.value if latest and isinstance(latest.value, kind) else None
 
-    def version(self, kind: str, subject: str, question: str = "") -> int:
-        """What a form must send back, to show that it saw the latest decision."""
-        latest = self._latest.get((kind, subject, question))
-        return latest.id if latest else 0
-
-    def of_kind(self, kind: type[C], question: str) -> dict[str, C]:
+    def of_kind(self, kind: type[C], question: str = "") -> dict[str, C]:
         return {
             d.subject: d.value
             for d in self._latest.values()

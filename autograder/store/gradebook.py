@@ -1,9 +1,7 @@
-"""Reads and writes gradebook.sqlite."""
+"""Reads and writes the gradebook."""
 
-import contextlib
-import getpass
-import sqlite3
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,202 +9,183 @@ from typing import Any
 
 from msgspec import json
 
-from autograder.errors import AutograderError
-from autograder.folders import GRADEBOOK_FILE
-from autograder.lms.submission import Sender
 from autograder.model.assignment import Outline
+from autograder.model.attempt import Attempt, Contents, Sender
+from autograder.model.person import Person
 from autograder.model.results import Result, Status
 from autograder.store.decisions import AnyChoice, Decision, Decisions
-from autograder.store.schema import migrate
+from autograder.store.file import GradebookFile, no_results
+from autograder.store.people import number_people
 
 _RESULT, _SENDER = json.Decoder(Result), json.Decoder(Sender)
 _CHOICE = json.Decoder(AnyChoice | None)
 _PENDING = Result(Status.PENDING, "Not graded with the current checks yet.")
+_NEEDS_FILES = Result(Status.PENDING, "Only its notebook is stored, so it needs its download.")
 
 
 class Conflict(Exception):
     """Someone else decided the same thing first."""
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
-    sender: Sender
-    digest: str
-    result: Result
-
-
-@dataclass(frozen=True, slots=True)
-class Arrival:
-    sender: Sender
-    digest: str
-    origin: str
-    """Stands for where staff keep the files. It is empty for an LMS's download."""
-    replaces: bool
-    """Whether the files that it follows are done with."""
-
-
 @dataclass(frozen=True)
-class Work:
-    """What is kept of a submission, for marking and for comparing with others."""
+class OwnCode:
+    """What an attempt adds to the handout, for comparing it with others."""
 
     shingles: bytes = b""
-    own_code: str = ""
-    name: str = ""
-    notebook: bytes = b""
-
-
-@contextlib.contextmanager
-def sole_run(folder: Path) -> Iterator[None]:
-    """An SQLite lock works on every system, and is released if the process is killed."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with contextlib.closing(sqlite3.connect(folder / ".lock", timeout=0)) as lock:
-        try:
-            lock.execute("PRAGMA journal_mode = MEMORY")
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise
-            raise AutograderError(f"Another run is grading into {folder}.") from None
-        yield
+    text: str = ""
 
 
 class Gradebook:
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self.folder = folder
-        missing = AutograderError(f"{folder} holds no results. Run `autograder grade` first.")
-        if not create and not (folder / GRADEBOOK_FILE).exists():
-            raise missing
-        self._db = sqlite3.connect(
-            folder / GRADEBOOK_FILE, timeout=60, isolation_level=None, check_same_thread=False
-        )
-        self._db.execute("PRAGMA journal_mode = WAL")
-        # A result that a power cut loses is graded again. A person's decision has to be on disk.
-        self._db.execute(f"PRAGMA synchronous = {'NORMAL' if create else 'FULL'}")
-        with self.transaction():
-            migrate(self._db)
+        self._file = GradebookFile(folder, create=create)
+        self.transaction, self.close = self._file.transaction, self._file.close
         if not create and self.fact("outline") is None:
-            raise missing
+            self.close()
+            raise no_results(folder)
 
-    def close(self) -> None:
-        self._db.close()
-
-    @contextlib.contextmanager
-    def transaction(self) -> Iterator[None]:
-        self._db.execute("BEGIN IMMEDIATE")
-        with self._db:
-            yield
+    def _query(self, statement: str, *values: object) -> list[Any]:
+        return self._file.db.execute(statement, values).fetchall()
 
     @property
     def revision(self) -> int:
         """Changes whenever another connection writes."""
-        return int(self._db.execute("PRAGMA data_version").fetchone()[0])
+        return int(self._query("PRAGMA data_version")[0][0])
 
     def fact(self, name: str) -> Any:
-        row = self._db.execute("SELECT value FROM facts WHERE name = ?", [name]).fetchone()
-        return row and row[0]
+        rows = self._query("SELECT value FROM facts WHERE name = ?", name)
+        return rows[0][0] if rows else None
 
     def set_fact(self, name: str, value: bytes | str) -> None:
-        self._db.execute("REPLACE INTO facts VALUES (?, ?)", [name, value])
+        if self.fact(name) != value:
+            self._query("REPLACE INTO facts VALUES (?, ?)", name, value)
 
     @property
     def outline(self) -> Outline | None:
         stored = self.fact("outline")
         return json.decode(stored, type=Outline) if stored else None
 
-    def begin_run(self, outline: Outline, fingerprint: str, arrivals: Sequence[Arrival]) -> None:
-        """From here on, any result for other files or other checks counts as pending."""
+    def use_checks(self, outline: Outline, fingerprint: str) -> None:
+        """From here on, an attempt with no result from these checks counts as pending."""
         with self.transaction():
             self.set_fact("outline", json.encode(outline))
             self.set_fact("fingerprint", fingerprint)
-            self._db.executemany(
-                "INSERT OR IGNORE INTO replaced "
-                "SELECT student, digest FROM submissions WHERE student = ? AND digest != ?",
-                ((a.sender.student, a.digest) for a in arrivals if a.replaces),
-            )
-            self._db.executemany(
-                "INSERT INTO submissions (student, sender, digest, origin) VALUES (?, ?, ?, ?) "
-                "ON CONFLICT (student) DO UPDATE "
-                "SET sender = excluded.sender, digest = excluded.digest, origin = excluded.origin",
-                ((a.sender.student, json.encode(a.sender), a.digest, a.origin) for a in arrivals),
-            )
 
-    def replaced_from_elsewhere(self, origin: str) -> set[tuple[str, str]]:
-        """Students and digests that have given way to files which staff keep in another place."""
-        rows = self._db.execute(
-            "SELECT student, replaced.digest FROM replaced JOIN submissions USING (student) "
-            "WHERE replaced.digest != submissions.digest AND origin NOT IN ('', ?)",
-            [origin],
-        )
-        return set(rows)
+    def number_people(self, people: Sequence[Person]) -> dict[Person, int]:
+        with self.transaction() as db:
+            return number_people(db, people)
 
-    def record(self, student: str, digest: str, result: Result, work: Work) -> None:
+    def add_attempt(self, sender: Sender, contents: Contents, origin: str) -> Attempt:
+        digest = contents.digest
+        refusal = contents.refused and json.encode(contents.refused)
         with self.transaction():
-            self._db.execute(
-                "UPDATE submissions SET digest = ?, result = ?, graded_as = ? WHERE student = ?",
-                [digest, json.encode(result), self.fact("fingerprint") + digest, student],
+            self._query(
+                "INSERT INTO attempts (sender, digest, origin, refusal, received_at) "
+                "VALUES (?, ?, ?, ?, ?)",
+                *(json.encode(sender), digest, origin, refusal, _now()),
             )
-            self._db.execute(
-                "REPLACE INTO work VALUES (?, ?, ?, ?, ?)", [student, *vars(work).values()]
-            )
+            id = self._last_id()
+            files_digest = self.keep_files(id, contents)
+        result = contents.refused or _PENDING
+        return Attempt(id, sender, digest, files_digest, origin, bool(refusal), result)
 
-    def settled(self, fingerprint: str) -> dict[str, str]:
-        """Return the digest that each student's result stands for. Our own faults are retried."""
-        rows = self._db.execute(
-            "SELECT student, digest FROM submissions WHERE graded_as = ? || digest "
-            "AND json_extract(CAST(result AS TEXT), '$.status') != ?",
-            [fingerprint, Status.GRADER_FAULT],
+    def keep_files(self, attempt: int, contents: Contents) -> str:
+        files_digest = contents.files_digest
+        with self.transaction():
+            for path, data in contents.files.items():
+                digest = hashlib.sha256(data).hexdigest()
+                self._query("INSERT OR IGNORE INTO files VALUES (?, ?)", digest, data)
+                self._query("REPLACE INTO attempt_files VALUES (?, ?, ?)", attempt, path, digest)
+            update = "UPDATE attempts SET files_digest = ?, notebook = ? WHERE id = ?"
+            self._query(update, files_digest, contents.notebook, attempt)
+        return files_digest
+
+    def correct_sender(self, attempt: int, sender: Sender, origin: str) -> None:
+        update = "UPDATE attempts SET sender = ?, origin = ? WHERE id = ?"
+        self._query(update, json.encode(sender), origin, attempt)
+
+    def contents(self, attempt: int) -> Contents:
+        files = self._query(
+            "SELECT path, data FROM attempt_files JOIN files USING (digest) WHERE attempt = ? "
+            "ORDER BY path",
+            attempt,
         )
-        return dict(rows)
+        names = self._query("SELECT notebook FROM attempts WHERE id = ?", attempt)
+        return Contents(names[0][0] if names else "", dict(files))
 
-    def senders(self) -> list[Sender]:
-        return [
-            _SENDER.decode(row[0]) for row in self._db.execute("SELECT sender FROM submissions")
-        ]
-
-    def entries(self, *, even_stale: bool = False) -> list[Entry]:
-        rows = self._db.execute(
-            "SELECT sender, digest, result, graded_as = ? || digest FROM submissions "
-            "ORDER BY student",
-            [self.fact("fingerprint")],
+    def notebook(self, attempt: int) -> tuple[str, bytes]:
+        rows = self._query(
+            "SELECT path, data FROM attempts "
+            "JOIN attempt_files ON attempt = id AND path = notebook "
+            "JOIN files ON files.digest = attempt_files.digest WHERE id = ?",
+            attempt,
         )
-        return [
-            Entry(
-                _SENDER.decode(sender),
-                digest,
-                _RESULT.decode(result) if result and (current or even_stale) else _PENDING,
-            )
-            for sender, digest, result, current in rows
-        ]
+        return rows[0] if rows else ("", b"")
 
-    def work(self, student: str, *, with_notebook: bool = True) -> Work:
-        columns = "shingles, own_code" + (", name, notebook" if with_notebook else "")
-        row = self._db.execute(
-            f"SELECT {columns} FROM work WHERE student = ?", [student]
-        ).fetchone()
-        return Work(*row or ())
+    def replaced_long_ago(self) -> set[tuple[str, str]]:
+        """Return each sender and digest that had given way to other files before any was kept."""
+        return set(self._query("SELECT student, digest FROM replaced"))
 
-    def shingles(self) -> dict[str, bytes]:
-        return dict(self._db.execute("SELECT student, shingles FROM work ORDER BY student"))
+    def attempts(self, fingerprint: str | None) -> list[Attempt]:
+        """Return each with its last result from those checks, or with None, from any."""
+        rows = self._query(
+            "SELECT id, sender, digest, files_digest, origin, refusal, (SELECT result FROM results "
+            "WHERE attempt = attempts.id AND fingerprint = coalesce(?, fingerprint) "
+            "ORDER BY id DESC LIMIT 1) FROM attempts ORDER BY id",
+            fingerprint,
+        )
+        attempts = []
+        for id, sender, digest, files, origin, refusal, stored in rows:
+            waiting = _PENDING if files else _NEEDS_FILES
+            result = _RESULT.decode(refusal or stored) if refusal or stored else waiting
+            sender = _SENDER.decode(sender)
+            attempts.append(Attempt(id, sender, digest, files, origin, bool(refusal), result))
+        return attempts
+
+    def add_result(self, attempt: int, seed: int, result: Result, code: OwnCode) -> None:
+        with self.transaction():
+            row = attempt, self.fact("fingerprint"), seed, _now(), json.encode(result)
+            self._query("INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?)", *row)
+            update = "UPDATE attempts SET shingles = ?, own_code = ? WHERE id = ?"
+            self._query(update, code.shingles, code.text, attempt)
+
+    def own_code(self, attempt: int) -> OwnCode:
+        rows = self._query("SELECT shingles, own_code FROM attempts WHERE id = ?", attempt)
+        return OwnCode(*rows[0]) if rows else OwnCode()
+
+    def shingles(self) -> dict[int, bytes]:
+        return dict(self._query("SELECT id, shingles FROM attempts"))
 
     def decisions(self) -> Decisions:
-        rows = self._db.execute("SELECT * FROM decisions ORDER BY id")
+        rows = self._query("SELECT * FROM decisions ORDER BY id")
         return Decisions([Decision(*row[:6], value=_CHOICE.decode(row[6])) for row in rows])  # type: ignore[misc]
 
     def decide(
-        self, kind: str, subject: str, question: str, value: AnyChoice | None, *, seen: int
-    ) -> None:
-        """`seen` is the version that the decider had in front of them."""
-        key = [kind, subject, question]
+        self,
+        kind: str,
+        subjects: Sequence[str],
+        question: str,
+        value: AnyChoice | None,
+        *,
+        author: str,
+        seen: int,
+    ) -> int:
+        """Record it under the first subject. `seen` is the last one that its author knew of."""
         with self.transaction():
-            (latest,) = self._db.execute(
-                "SELECT coalesce(max(id), 0) FROM decisions "
-                "WHERE kind = ? AND subject = ? AND question = ?",
-                key,
-            ).fetchone()
+            [(latest,)] = self._query(
+                "SELECT coalesce(max(id), 0) FROM decisions WHERE kind = ? AND question = ? "
+                f"AND subject IN ({', '.join('?' * len(subjects))})",
+                *(kind, question, *subjects),
+            )
             if latest != seen:
                 raise Conflict
-            now = datetime.now(UTC).isoformat(timespec="seconds")
-            self._db.execute(
-                "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                [now, getpass.getuser(), *key, json.encode(value)],
-            )
+            row = _now(), author, kind, subjects[0], question, json.encode(value)
+            self._query("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?)", *row)
+            return self._last_id()
+
+    def _last_id(self) -> int:
+        return int(self._query("SELECT last_insert_rowid()")[0][0])
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -21,12 +21,13 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from autograder.errors import AutograderError
-from autograder.model.notebook import Cell, Unreadable, read_notebook
+from autograder.model.notebook import Notebook, Unreadable, attachments_in, read_notebook
 from autograder.reports.export import TARGETS, export
-from autograder.reports.overview import failure_groups
+from autograder.reports.overview import comments_for_nobody, failure_groups
 from autograder.reports.pages import feedback_page, templates
 from autograder.reports.publish import current_report, scores_csv
-from autograder.scoring.standings import Standing, rubric
+from autograder.scoring.rubrics import rubric
+from autograder.scoring.standing import Standing
 from autograder.store import decisions
 from autograder.store.gradebook import Conflict
 from autograder.text import points
@@ -47,7 +48,6 @@ def create_app(cached: CachedGradebook, token: str) -> Flask:
     app.jinja_options = {"loader": jinja2.ChoiceLoader(loaders), "trim_blocks": True}
     app.jinja_env.filters.update(shared.filters, markdown=rendering.markdown)
     app.jinja_env.filters.update(outputs=rendering.outputs, fields=msgspec.structs.asdict)
-    app.jinja_env.globals.update(kinds=decisions)
     install_guard(app, token)
     app.register_blueprint(pages)
     for name in app.jinja_env.list_templates():  # Compiled now, so that no first visit is slow.
@@ -77,18 +77,29 @@ def class_table() -> str:
 
 @pages.get("/student")
 def student() -> str:
-    standing, cached = _standing(), _gradebook()
-    work = cached.book.work(standing.sender.student)
+    standing, snapshot = _standing(), _gradebook().snapshot
+    sent_as = {attempt.sender.student for attempt in (standing.attempt, *standing.attempts)}
+    aside = [attempt for attempt in snapshot.set_aside if attempt.sender.student in sent_as]
+    attempts = sorted([*standing.attempts, *aside], key=lambda attempt: attempt.id)
+    subjects = {*standing.own_subjects, *standing.group_subjects}
+    subjects |= {decisions.about_attempt(attempt.id) for attempt in attempts}
+    file, notebook = _notebook_of(standing)
+    return _render(
+        "student.html",
+        standing=standing,
+        attempts=attempts,
+        cells=notebook.cells,
+        file=file,
+        history=[d for d in snapshot.decisions.history if d.subject in subjects],
+    )
+
+
+def _notebook_of(standing: Standing) -> tuple[str, Notebook]:
+    name, data = _gradebook().book.notebook(standing.attempt.id)
     try:
-        cells: list[Cell] = read_notebook(work.name, work.notebook).cells
+        return name, read_notebook(name, data)
     except Unreadable:
-        cells = []
-    history = [
-        d
-        for d in cached.snapshot.decisions.history
-        if d.subject in (standing.student, standing.sender.student)
-    ]
-    return _render("student.html", standing=standing, cells=cells, file=work.name, history=history)
+        return name, Notebook([])
 
 
 @pages.get("/feedback")
@@ -105,11 +116,12 @@ def mark() -> ResponseReturnValue:
     if question is None or not question.manual:
         abort(404, "No such written question.")
     # A group's answer is shown by a member whose score is the mark, and not an override.
-    overridden = snapshot.decisions.of_kind(decisions.Override, question.id)
-    members = sorted(snapshot.standings, key=lambda s: s.student not in overridden)
+    members = sorted(
+        snapshot.standings, key=lambda s: not snapshot.decided("Override", s.student, question.id)
+    )
     # Shuffled, so that with names hidden the order does not give them away.
     queue = sorted(
-        {s.sender.student: s for s in members if s.result.questions}.values(),
+        {s.attempt.id: s for s in members if s.result.questions}.values(),
         key=lambda s: hashlib.sha256(f"{question.id} {s.sender.student}".encode()).digest(),
     )
     if not queue:
@@ -124,6 +136,7 @@ def mark() -> ResponseReturnValue:
         "mark.html",
         question=question,
         standing=queue[position],
+        pictures=_pictures_in(queue[position], question.id),
         position=position,
         size=len(queue),
         unmarked=unmarked,
@@ -133,9 +146,19 @@ def mark() -> ResponseReturnValue:
     )
 
 
+def _pictures_in(standing: Standing, question: str) -> dict[str, Any]:
+    result = standing.result.question(question)
+    if not (result and result.unseen):
+        return {}
+    return dict(attachments_in(result.answer, _notebook_of(standing)[1]))
+
+
 @pages.get("/groups")
 def groups() -> str:
-    return _render("groups.html", groups=failure_groups(_gradebook().snapshot))
+    snapshot = _gradebook().snapshot
+    return _render(
+        "groups.html", groups=failure_groups(snapshot), unused=comments_for_nobody(snapshot)
+    )
 
 
 @pages.get("/causes")
@@ -173,13 +196,13 @@ def download() -> ResponseReturnValue:
 def decide() -> ResponseReturnValue:
     cached, form = _gradebook(), request.form
     key = form["kind"], form["subject"], form["question"]
-    cached.decide(*key, read_choice(form, cached.snapshot), form.get("seen", -1, type=int))
+    saved = cached.decide(*key, read_choice(form, cached.snapshot), form.get("seen", -1, type=int))
     if request.accept_mimetypes.best != "application/json":
         back = request.referrer or ""
         return redirect(back if back.startswith(request.host_url) else "/", 303)
-    standing = cached.snapshot.by_subject.get(form["subject"])
+    standing = cached.snapshot.by_student.get(form["subject"])
     score = standing.scores.get(form["question"]) if standing else None
-    return {"seen": cached.snapshot.decisions.version(*key), "score": points(score)}
+    return {"seen": saved, "score": points(score)}
 
 
 @pages.app_errorhandler(Conflict)

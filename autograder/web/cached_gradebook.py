@@ -1,5 +1,6 @@
 """The gradebook as the review pages use it: kept in memory, and published after each change."""
 
+import contextlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from autograder.store.gradebook import Gradebook
 
 
 class CachedGradebook:
-    def __init__(self, results: Path) -> None:
+    def __init__(self, results: Path, author: str) -> None:
+        self._author = author
         self.book = Gradebook(results)
         self._revision = self.book.revision
         self._snapshot = publish(self.book)
@@ -22,14 +24,17 @@ class CachedGradebook:
         return self._snapshot
 
     def decide(
-        self, kind: str, subject: str, question: str, value: AnyChoice | None, seen: int
-    ) -> None:
+        self, kind: str, about: str, question: str, value: AnyChoice | None, seen: int
+    ) -> int:
+        """Return the decision's version."""
         before = self.snapshot
-        self.book.decide(kind, subject, question, value, seen=seen)
+        subjects = before.subjects(kind, about)
+        saved = self.book.decide(kind, subjects, question, value, author=self._author, seen=seen)
         with self.book.transaction():
             self._snapshot = replace(self.snapshot, decisions=self.book.decisions())
             publish_scores(self.book, self._snapshot, before)
+        return saved
 
     def close(self) -> None:
-        publish(self.book)
-        self.book.close()
+        with contextlib.closing(self.book):
+            publish(self.book)

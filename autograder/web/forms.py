@@ -5,8 +5,10 @@ from datetime import datetime
 
 from werkzeug.datastructures import MultiDict
 
+from autograder.reports.overview import failure_groups
+from autograder.scoring.rubrics import rubric
 from autograder.scoring.snapshot import Snapshot
-from autograder.scoring.standings import rubric
+from autograder.scoring.standing import Standing
 from autograder.store.decisions import (
     AcceptCause,
     AnyChoice,
@@ -16,6 +18,7 @@ from autograder.store.decisions import (
     HandIn,
     Mark,
     Override,
+    Pick,
     Reviewed,
     RubricPoints,
     SetAside,
@@ -30,57 +33,83 @@ class BadForm(Exception):
 
 
 def read_choice(form: Form, snapshot: Snapshot) -> AnyChoice | None:
-    kind, subject, question = form["kind"], form["subject"], form["question"]
-    worth = {q.id: q.points for q in snapshot.outline.questions}
-    if question and question not in worth:
+    kind, about, question = form["kind"], form["subject"], form["question"]
+    if question and all(asked.id != question for asked in snapshot.outline.questions):
         raise BadForm(f"There is no question {question}.")
+    if kind in ("RubricPoints", "AcceptCause", "GroupComment"):
+        return None if "withdraw" in form else _about_the_class(form, snapshot)
+    if kind == "SetAside":
+        attempt = next((a for a in snapshot.attempts if str(a.id) == about), None)
+        if attempt is None:
+            raise BadForm(f"There is no attempt {about}.")
+        return None if "withdraw" in form else SetAside(attempt.digest)
+    standing = snapshot.by_student.get(about)
+    if standing is None:
+        raise BadForm(f"There is no student {about}.")
     if "withdraw" in form:
         return None
-    match kind:
-        case "RubricPoints":
-            _text(form, "subject", "A rubric item needs some text.")
-            return RubricPoints(_number(form, "points"))
-        case "AcceptCause":
-            if all(hold.cause.key != subject for hold in snapshot.holds):
-                raise BadForm("No score waits on that cause now. Reload the page.")
-            return AcceptCause()
-        case "GroupComment":
-            return GroupComment(comment) if (comment := form["comment"].strip()) else None
-    personal = kind in ("Override", "Reviewed")
-    standing = (snapshot.by_student if personal else snapshot.by_subject).get(subject)
-    if standing is None:
-        raise BadForm(f"There is no student {subject}.")
     if form["digest"] != standing.digest:
         raise BadForm("This submission has changed since the page was loaded. Reload it.")
-    match kind:
+    return _about_a_student(form, snapshot, standing)
+
+
+def _about_the_class(form: Form, snapshot: Snapshot) -> AnyChoice | None:
+    about, question = form["subject"], form["question"]
+    if form["kind"] == "RubricPoints":
+        _text(form, "subject", "A rubric item needs some text.")
+        return RubricPoints(_number(form, "points"))
+    if form["kind"] == "AcceptCause":
+        if all(hold.cause.key != about for hold in snapshot.holds):
+            raise BadForm("No score waits on that cause now. Reload the page.")
+        return AcceptCause()
+    outcomes = {(group.question, group.key): group.outcomes for group in failure_groups(snapshot)}
+    comment = form["comment"].strip()
+    return GroupComment(comment, outcomes.get((question, about), ())) if comment else None
+
+
+def _about_a_student(form: Form, snapshot: Snapshot, standing: Standing) -> AnyChoice:
+    question = form["question"]
+    match form["kind"]:
         case "Mark":
             items, answer = form.getlist("item"), standing.result.question(question)
             if not rubric(snapshot.outline, snapshot.decisions, question).keys() >= set(items):
                 raise BadForm("The rubric has changed. Reload the page.")
             extra = _number(form, "adjustment") if form.get("adjustment") else 0
-            return Mark(
-                tuple(items), extra, form["comment"].strip(), answer.answer if answer else ""
-            )
+            seen = (answer.answer, answer.unseen) if answer else ("", "")
+            return Mark(tuple(items), extra, form["comment"].strip(), *seen)
         case "Override":
+            worth = {asked.id: asked.points for asked in snapshot.outline.questions}
             most = worth.get(question, standing.possible)
             if not 0 <= (score := _number(form, "score")) <= most:
                 raise BadForm(f"The score must be between 0 and {points(most)}.")
-            return Override(score, _text(form, "reason", "Give a reason."), standing.digest)
+            reason = _text(form, "reason", "Give a reason.")
+            return Override(score, reason, standing.digest, standing.basis(question, most))
         case "Extension":
             return Extension(_time(form, "until"), _text(form, "reason", "Give a reason."))
         case "HandIn":
             return HandIn(_time(form, "time"), standing.digest)
-        case "SetAside":
-            return SetAside(standing.digest)
+        case "Pick":
+            ids = [attempt.id for attempt in standing.attempts]
+            if (chosen := form.get("attempt", 0, type=int)) not in ids:
+                raise BadForm("That is not one of their attempts. Reload the page.")
+            return Pick(chosen, max(ids))
         case "BelongsTo":
-            if not (snapshot.roster and snapshot.roster.with_id(form["person"])):
-                raise BadForm("Choose someone on the roster.")
-            return BelongsTo(form["person"])
+            numbers = [n for person, n in snapshot.numbers.items() if person.id == form["person"]]
+            if len(numbers) != 1:
+                raise BadForm("Choose someone whom the roster lists once.")
+            return BelongsTo(numbers[0])
         case "Reviewed":
-            earlier = snapshot.decisions.get(Reviewed, subject)
-            kept = earlier.flags if earlier and earlier.digest == standing.digest else ()
-            return Reviewed((*kept, *form.getlist("flag")), standing.digest)
-    raise BadForm(f"There is no kind of decision called {kind}.")
+            return _accepted(form.getlist("flag"), snapshot, standing)
+    raise BadForm(f"There is no kind of decision called {form['kind']}.")
+
+
+def _accepted(keys: list[str], snapshot: Snapshot, standing: Standing) -> Reviewed:
+    if not any(doubt.can_be_accepted and doubt.key in keys for doubt in standing.doubts):
+        unsettled = (str(doubt) for doubt in standing.doubts if not doubt.can_be_accepted)
+        raise BadForm(" ".join([*unsettled, "There is nothing here that can be accepted."]))
+    earlier = snapshot.decisions.get(Reviewed, standing.own_subjects)
+    kept = earlier.flags if earlier and earlier.digest == standing.digest else ()
+    return Reviewed((*kept, *keys), standing.digest)
 
 
 def _text(form: Form, name: str, complaint: str) -> str:

@@ -2,8 +2,9 @@
 
 import base64
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
+from urllib.parse import unquote
 
 import nh3
 from latex2mathml.converter import convert
@@ -22,6 +23,8 @@ _MATH_TAGS = (
 )
 _MATH_ATTRIBUTES = {"display", "mathvariant", "stretchy", "fence", "accent", "width", "columnalign"}
 _IMAGE = re.compile(r"data:image/(png|jpeg|gif|svg\+xml);base64,")
+_ATTACHMENT = re.compile(r'src="attachment:([^"]*)"')
+_MOST_PICTURES = 20
 _COLOUR_CODES = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -55,8 +58,16 @@ _MARKDOWN = (
 )
 
 
-def markdown(text: str) -> Markup:
-    return Markup(_CLEANER.clean(_MARKDOWN.render(clip(text, _MAX_TEXT))))
+def markdown(text: str, attachments: Mapping[str, Any] = {}) -> Markup:
+    def embed(link: re.Match[str]) -> str:
+        by_type = attachments.get(unquote(link[1]))
+        for kind, data in by_type.items() if isinstance(by_type, dict) else ():
+            address = escape(f"data:{kind};base64,{multiline(data)}")
+            return f'src="{address}"'
+        return link[0]
+
+    html = _MARKDOWN.render(clip(text, _MAX_TEXT))
+    return Markup(_CLEANER.clean(_ATTACHMENT.sub(embed, html, _MOST_PICTURES)))
 
 
 def outputs(cell: Cell) -> Iterator[Markup]:
@@ -69,7 +80,7 @@ def outputs(cell: Cell) -> Iterator[Markup]:
 
 def _output(data: dict[str, Any]) -> Markup:
     for kind in ("png", "jpeg", "gif", "svg+xml"):
-        if picture := multiline(data.get(f"image/{kind}") or data.get(kind)):
+        if picture := multiline(data.get(f"image/{kind}")):
             # Inside an <img>, a browser runs none of an SVG's scripts.
             encoded = base64.b64encode(picture.encode()).decode() if "svg" in kind else picture
             return Markup('<img alt="Figure" src="data:image/{};base64,{}">').format(kind, encoded)

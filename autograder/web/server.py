@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import getpass
 import logging
 import secrets
 import socket
@@ -17,7 +18,7 @@ from autograder.web.cached_gradebook import CachedGradebook
 def serve(results: Path, port: int, announce: Callable[[str], None]) -> None:
     token = secrets.token_urlsafe(32)
     with (
-        contextlib.closing(CachedGradebook(results)) as cached,
+        contextlib.closing(CachedGradebook(results, getpass.getuser())) as cached,
         socket.create_server(("127.0.0.1", port)) as listener,
     ):
         # One thread, so that requests take turns at the gradebook.

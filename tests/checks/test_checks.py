@@ -276,3 +276,36 @@ def test_another_project_keeps_its_own_fixtures(course, conftest):
     write(course.folder, files)
     done = course.run("test_other.py", command=[sys.executable, "-m", "pytest", "-q"])
     assert "1 passed" in done.stdout
+
+
+def test_another_project_keeps_its_own_options(course):
+    files = {
+        "conftest.py": "def pytest_addoption(parser):\n"
+        "    for name in ('--no-sandbox', '--submission'): parser.addoption(name)",
+        "test_other.py": "def test_it(pytestconfig): assert pytestconfig.option.no_sandbox == 'x'",
+    }
+    write(course.folder, files)
+    done = course.run("test_other.py", "--no-sandbox=x", command=[sys.executable, "-m", "pytest"])
+    assert "1 passed" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("imports", "decorator"),
+    [
+        ("import autograder", '@autograder.mistake("double")'),
+        ("import autograder as ag", '@ag.mistake(replaces="double")'),
+        ("from autograder import mistake as slip", '@(lambda f: f)\n@slip("double")'),
+    ],
+)
+def test_a_mistake_may_be_declared_under_any_name(course, imports, decorator):
+    declared = f"{imports}\n{decorator}\n{MISTAKES[MISTAKES.index('def ') :]}"
+    write(course.assignment, {"answers.py": declared})
+    course.grade({"a.ipynb": doubling("return 3 * x")})
+    assert "three times x" in course.feedback("a")
+
+
+def test_a_question_may_share_its_name_with_a_column(tmp_path):
+    cells = [*question("name", 2, DOUBLE), *question("square", 1, SQUARE)]
+    course = Course(tmp_path, cells=cells, checks=CHECKS.replace('"double"', '"name"'))
+    row = course.grade({"a.ipynb": RIGHT})["a"]
+    assert (row["name"], row["student_name"]) == ("2", "")

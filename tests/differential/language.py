@@ -44,6 +44,10 @@ LANGUAGE = {
         "import warnings",
         "with warnings.catch_warnings(action='error'): warnings.warn('a')",
     ],
+    "recorded_warnings": [
+        "import warnings\nwith warnings.catch_warnings(record=True) as _seen: warnings.warn('b')",
+        "x = len(_seen)",
+    ],
     "redirected_output": [
         "import io, sys\n_real, sys.stdout = sys.stdout, io.StringIO()",
         "print(1)",

@@ -34,3 +34,18 @@ def standings(tmp_path_factory):
 @pytest.mark.parametrize("name", PLACES)
 def test_the_marker_gets_the_answer(standings, name):
     assert standings[name].result.question("essay").answer == PLACES[name][1]
+
+
+@pytest.mark.parametrize("deleted", [None, "Why?"])
+def test_two_questions_that_end_in_the_same_cell_get_one_answer_each(tmp_path, deleted):
+    def written(name, statement):
+        opening = cell(f"# BEGIN QUESTION\nname: {name}\npoints: 1\nmanual: true", "raw")
+        return [opening, cell(statement, "markdown"), cell(same, "markdown"), *ESSAY[2:]]
+
+    same = "Explain your reasoning."
+    course = Course(tmp_path, extra=[*written("a", "Why?"), *written("b", "How?")])
+    texts = ["Why?", same, "First.", "How?", same, "Second."][3 if deleted else 0 :]
+    write(tmp_path, {"a.ipynb": notebook(DOUBLE, *(cell(text, "markdown") for text in texts))})
+    [standing] = grade(course.assignment, tmp_path / "a.ipynb", out=course.out).standings
+    answers = [standing.result.question(name).answer for name in "ab"]
+    assert answers == ["" if deleted else "First.", "Second."]

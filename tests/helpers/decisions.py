@@ -1,11 +1,35 @@
-"""Records a decision as the review pages do, without a browser."""
+"""Records a decision through the review application's own form handling, without a browser."""
 
 import contextlib
 
+from werkzeug.datastructures import MultiDict
+
 from autograder.web.cached_gradebook import CachedGradebook
+from autograder.web.forms import read_choice
 
 
-def decide(course, student, question, choice):
-    with contextlib.closing(CachedGradebook(course.out)) as cached:
-        value = choice(cached.snapshot.by_student[student])
-        cached.decide(type(value).__name__, student, question, value, seen=0)
+@contextlib.contextmanager
+def opened(course):
+    with contextlib.closing(CachedGradebook(course.out, "Sample TA")) as gradebook:
+        yield gradebook
+
+
+def snapshot(course):
+    with opened(course) as gradebook:
+        return gradebook.snapshot
+
+
+def decide(course, kind, about, question="", **fields):
+    with opened(course) as gradebook:
+        now = gradebook.snapshot
+        standing = now.by_student.get(about)
+        about = str(standing.attempt.id) if kind == "SetAside" else about
+        form = {"kind": kind, "subject": about, "question": question, "reason": "Agreed"}
+        form |= {"comment": "", "digest": standing.digest if standing else ""} | fields
+        choice = read_choice(MultiDict(form), now)
+        gradebook.decide(kind, about, question, choice, now.version(kind, about, question))
+
+
+def accept(course, student):
+    flags = [doubt.key for doubt in snapshot(course).by_student[student].doubts]
+    decide(course, "Reviewed", student, flag=flags)

@@ -23,5 +23,5 @@ def recorded(course):
         contextlib.suppress(sqlite3.Error),
         contextlib.closing(sqlite3.connect(course.out / "gradebook.sqlite")) as db,
     ):
-        return db.execute("SELECT count(result) FROM submissions").fetchone()[0]
+        return db.execute("SELECT count(*) FROM results").fetchone()[0]
     return 0

@@ -2,7 +2,6 @@
 
 import pytest
 
-from autograder.store.decisions import Override
 from tests.helpers.course import (
     RIGHT,
     write,
@@ -93,5 +92,23 @@ def test_a_sheet_without_groups_keeps_the_rosters(course):
 def test_one_members_override_is_not_returned_to_the_group(course):
     grade(course, {"zed_1002_5001_hw.ipynb": RIGHT}, "Name,Group\nAmy,Red\nZed,Red")
     assert export(course, "canvas")[1] == ["zed_1002_5001_feedback.html"]
-    decide(course, "Amy", "", lambda amy: Override(0, "Private", amy.digest))
+    decide(course, "Override", "Amy", score=0)
     assert export(course, "canvas")[1] == ["1002.html", "Amy.html"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        ("cp1250", "Łukasz Sample"),
+        ("cp1251", "Иван Пример"),
+        ("gbk", "示例学生"),
+        ("shift_jis", "見本 太郎"),
+    ],
+)
+def test_a_doubtful_encoding_is_named_as_the_cause_and_can_be_given(course, encoding, name):
+    write(course.folder, {"roster.csv": f"ID,Name\nada,{name}\n".encode(encoding)})
+    write(course.folder / "class", {"ada.ipynb": RIGHT})
+    refused = course.run("grade", "hw", "class", "--roster", "roster.csv")
+    assert (refused.returncode, "--encoding" in refused.stderr) == (2, True)
+    course.grade({}, "--roster", "roster.csv", "--encoding", encoding)
+    assert course.grade({})["ada"]["name"] == name

@@ -1,15 +1,12 @@
 """A loss that may be the grader's doing, or the assignment's, waits for staff."""
 
-import contextlib
 import html
 import re
 
 import pytest
 
-from autograder.store.decisions import AcceptCause, Override
-from autograder.web.cached_gradebook import CachedGradebook
 from tests.helpers.course import CHECKS, DOUBLE, HALF_RIGHT, RIGHT, SQUARE, Course, notebook, write
-from tests.helpers.decisions import decide
+from tests.helpers.decisions import decide, snapshot
 from tests.helpers.otter_bundles import bundle, ok_test
 
 USES_K = "def square(x):\n    return x ** K"
@@ -133,10 +130,9 @@ def test_staff_accept_a_whole_cause_at_once(course):
         f"{name}.ipynb": notebook(DOUBLE, f"K = open('/Users/{name}/k')", USES_K) for name in "ab"
     }
     course.grade(files | {"c.ipynb": notebook(DOUBLE, "from absent import square")})
-    with contextlib.closing(CachedGradebook(course.out)) as cached:
-        cached.decide("AcceptCause", cached.snapshot.holds[0].cause.key, "", AcceptCause(), seen=0)
+    decide(course, "AcceptCause", snapshot(course).holds[0].cause.key)
     assert statuses(course) == {"a": "graded", "b": "graded", "c": "needs review"}
-    decide(course, "c", "square", lambda standing: Override(1, "It runs.", standing.digest))
+    decide(course, "Override", "c", "square", score=1)
     course.grade({}, "--regrade")
     assert set(statuses(course).values()) == {"graded"}
     assert "Graded 3 submissions" in course.last.stdout

@@ -1,9 +1,11 @@
 """Reruns grade only what changed, and nothing is lost however a run ends."""
 
 import contextlib
+import json
 import os
 import random
 import resource
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -15,11 +17,10 @@ import pytest
 from autograder import grade
 from autograder.model.settings import LatePolicy
 from autograder.scoring.late import penalty_percent
-from autograder.store.decisions import Mark, Override, SetAside
-from autograder.store.schema import MIGRATIONS
 from tests.helpers.course import (
     CHECKS,
     COMMAND,
+    DOUBLE,
     ESSAY,
     HALF_RIGHT,
     RIGHT,
@@ -29,6 +30,7 @@ from tests.helpers.course import (
     write,
 )
 from tests.helpers.decisions import decide
+from tests.helpers.downloads import NEEDS_HELPER
 from tests.helpers.slow_class import expected_totals, recorded, slow_class
 
 CLASS = {"ada.ipynb": RIGHT, "bo.ipynb": HALF_RIGHT}
@@ -54,7 +56,7 @@ def test_a_rerun_grades_only_what_changed(tmp_path):
     for change in (
         {"assignment.toml": "seed = 5"},
         {"assignment.toml": "seed = 5\n[limits]\nmemory_mb = 999"},
-        {"test_hw.py": checks + "# edited"},
+        {"test_hw.py": checks + "EDITED = True"},
         {"hw.ipynb": (course.assignment / "hw.ipynb").read_bytes().replace(b"2 * x", b"x + x")},
     ):
         write(course.assignment, change)
@@ -62,12 +64,29 @@ def test_a_rerun_grades_only_what_changed(tmp_path):
     assert regrade(course, sandbox=False).graded == 2
 
 
-def test_a_stale_score_is_never_shown(course):
+def test_a_changed_check_needs_no_download(course):
+    course.grade(CLASS | {"cy/hw.ipynb": NEEDS_HELPER, "cy/helpers.py": DOUBLE})
+    shutil.rmtree(course.folder / "class")
+    write(course.assignment, {"test_hw.py": CHECKS.replace("(7)", "(1)")})
+    done = course.run("grade", "hw")
+    assert (done.returncode, done.stdout.split("\n")[0]) == (0, "Graded 3 submissions for hw.")
+    assert course.totals() == {"ada": "3", "bo": "3", "cy": "3"}
+
+
+def test_what_cannot_change_a_grade_causes_no_regrade(course):
     course.grade(CLASS)
-    write(course.assignment, {"assignment.toml": "seed = 5"})
-    done = course.run("grade", "hw", "class/ada.ipynb")
-    assert (done.returncode, done.stdout.split("\n")[0]) == (1, "Graded 1 submission for hw.")
-    assert (course.totals(), course.scores()["bo"]["status"]) == ({"ada": "3", "bo": ""}, "pending")
+    master = json.loads((course.assignment / "hw.ipynb").read_text())
+    master["metadata"]["saved_by"] = "another editor"
+    for cell in master["cells"]:
+        cell["source"] = cell["source"].replace("Answer double.", "Now answer double.")
+        cell.update({"execution_count": 5} if cell["cell_type"] == "code" else {})
+    changes = {
+        "hw.ipynb": json.dumps(master).encode(),
+        "test_hw.py": f"# A comment.\n{CHECKS}",
+        "notes.md": "For next year.",
+    }
+    write(course.assignment, changes)
+    assert regrade(course).graded == 0
 
 
 def test_the_old_download_does_not_undo_a_replacement(course):
@@ -110,8 +129,8 @@ def test_a_file_can_be_changed_back_where_it_lies(course):
 
 def test_a_submission_that_is_set_aside_counts_for_nothing(course):
     course.grade(CLASS)
-    decide(course, "bo", "", lambda bo: Override(1, "Agreed", bo.digest))
-    decide(course, "bo", "", lambda bo: SetAside(bo.digest))
+    decide(course, "Override", "bo", score=1)
+    decide(course, "SetAside", "bo")
     row = course.scores()["bo"]
     assert (row["total"], row["points_so_far"], row["status"]) == ("", "", "set aside")
 
@@ -119,24 +138,13 @@ def test_a_submission_that_is_set_aside_counts_for_nothing(course):
 def test_a_total_that_is_lost_is_reported_as_lost(tmp_path):
     course = Course(tmp_path, extra=ESSAY, settings=RUBRIC)
     course.grade({"ada.ipynb": with_essay("Linear.")})
-    decide(course, "ada", "essay", lambda _: Mark(("Says linear",), 0, "", "Linear."))
-    write(course.assignment, {"assignment.toml": RUBRIC.replace("Says", "Mentions")})
+    decide(course, "Mark", "ada", "essay", item="Says linear")
+    write(
+        course.assignment,
+        {"assignment.toml": "[questions.essay]\nrubric = [{ text = 'Is right', points = 3 }]"},
+    )
     assert regrade(course).changes == {"ada": (5, None)}
     assert "Says linear" in course.scores()["ada"]["remark"]
-
-
-def test_a_gradebook_in_the_first_format_opens_whole(course):
-    course.grade(CLASS)
-    decide(course, "bo", "", lambda bo: Override(1, "Agreed", bo.digest))
-    before, file = course.scores(), course.out / "gradebook.sqlite"
-    current = file.rename(course.folder / "current.sqlite")
-    with contextlib.closing(sqlite3.connect(file, isolation_level=None)) as first:
-        first.executescript(f"{MIGRATIONS[0]} PRAGMA user_version = 1")
-        first.execute("ATTACH ? AS current", [str(current)])
-        for table in ("facts", "submissions", "work", "decisions"):
-            columns = ", ".join(row[1] for row in first.execute(f"PRAGMA main.table_info({table})"))
-            first.execute(f"INSERT INTO main.{table} SELECT {columns} FROM current.{table}")
-    assert (regrade(course).graded, course.scores()) == (0, before)
 
 
 def test_broken_checks_leave_the_results_as_they_were(course):
@@ -200,8 +208,11 @@ def test_runs_killed_at_random_points_lose_nothing(course):
 def test_a_run_that_cannot_write_carries_on_later(course):
     write(course.folder / "class", slow_class(30))
 
+    course.run("grade", "hw", "class", "--out", "whole")
+    most = (course.folder / "whole/gradebook.sqlite").stat().st_size - 8192
+
     def little_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, resource.RLIM_INFINITY))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (most, resource.RLIM_INFINITY))
 
     done = course.run("grade", "hw", "class", preexec_fn=little_room)
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)

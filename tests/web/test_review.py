@@ -11,7 +11,6 @@ import urllib.request
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from autograder.store.decisions import Override
 from tests.helpers.course import (
     COMMAND,
     DOUBLE,
@@ -283,6 +282,6 @@ def test_a_groups_answer_is_unmarked_while_any_member_waits_for_it(course, page)
     course.run("grade", "hw", "class", "--roster", "roster.csv")
     click(page, page.get_by_role("link", name="Mark essay"))
     waiting = page.get_by_text(re.compile(r"\d+ unmarked")).inner_text().split(", ")[1]
-    decide(course, "aaron", "essay", lambda aaron: Override(0, "Absent", aaron.digest))
+    decide(course, "Override", "aaron", "essay", score=0)
     page.reload()
     expect(page.get_by_text(re.compile(r"\d+ unmarked"))).to_contain_text(waiting)

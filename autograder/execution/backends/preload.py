@@ -14,15 +14,21 @@ class Preload:
     base: tuple[str, ...] = ()
     """Those that the master imports, which every notebook gets."""
 
+    @classmethod
+    def plan(cls, declared: set[str], master: Iterable[str], files: Iterable[str]) -> "Preload":
+        """`files` are the assignment's, which are beside every notebook."""
+        allowed = _unshadowed(declared, files)
+        return cls(allowed, tuple(cls(allowed).wanted_by(master)))
+
     def wanted_by(self, sources: Iterable[str], files: Iterable[str] = ()) -> list[str]:
-        """A file of the notebook's own takes the place of a package with its name."""
-        own = {re.split(r"[./]", name)[0] for name in files}
         named = {module for source in sources for module in _imports(source)}
-        return sorted(
-            module
-            for module in (named & self.allowed).difference(self.base)
-            if module.partition(".")[0] not in own
-        )
+        return sorted(_unshadowed(named & self.allowed, files).difference(self.base))
+
+
+def _unshadowed(modules: set[str], files: Iterable[str]) -> frozenset[str]:
+    """A file beside the notebook takes the place of a package with its name."""
+    own = {re.split(r"[./]", name)[0] for name in files}
+    return frozenset(module for module in modules if module.partition(".")[0] not in own)
 
 
 def _imports(code: str) -> Iterator[str]:

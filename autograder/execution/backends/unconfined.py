@@ -5,16 +5,48 @@ import os
 import shutil
 import signal
 import subprocess
+import tempfile
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import psutil
 
-from autograder.execution.backends.process import Exit
+from autograder.execution.backends.interpreter import furnish, start_python
+from autograder.execution.backends.preload import Preload
+from autograder.execution.backends.process import Exit, Process
 
 _EXIT_SECONDS = 5
 
 
-class UnconfinedProcess:
+class UnconfinedBackend:
+    def __init__(self, python: str, preload: Preload, support: str | None) -> None:
+        self._python, self._preload, self._support = python, preload, support
+        self._home = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
+
+    def wait_until_ready(self) -> None:
+        """Nothing is started ahead."""
+
+    def launch(self, files: Mapping[str, bytes], sources: Iterable[str]) -> Process:
+        root = Path(tempfile.mkdtemp(dir=self._home))
+        folder, temp = root / "work", root / "tmp"
+        folder.mkdir()
+        temp.mkdir()
+        furnish(folder, self._support, files)
+        modules = [*self._preload.base, *self._preload.wanted_by(sources, files)]
+        options = {"confined": False, "preload": modules}
+        child = start_python(self._python, options, folder, temp, subprocess.PIPE, subprocess.PIPE)
+        return _UnconfinedProcess(child, root)
+
+    def close(self) -> None:
+        """A process that is still running may be a fork's, so it is known by its folder."""
+        for process in psutil.Process().children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                if Path(process.environ().get("TMPDIR", "")).is_relative_to(self._home):
+                    process.kill()
+        shutil.rmtree(self._home, ignore_errors=True)
+
+
+class _UnconfinedProcess:
     def __init__(self, child: "subprocess.Popen[bytes]", scratch: Path) -> None:
         assert child.stdin and child.stdout
         self._child = child

@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import socket
 import sys
+import warnings
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -40,7 +41,7 @@ def preload(modules: Iterable[str]) -> None:
 def rehearse(make_server: MakeServer) -> None:
     """Run the usual requests a few times, so that no fork pays for their first use."""
     requests, replies = socket.socketpair()
-    with requests, replies:
+    with requests, replies, warnings.catch_warnings():  # A run ends by ignoring them.
         grader = Channel(-1, requests.fileno(), lambda _: Handle(0, ""), lambda handle: handle)
         script = Script([(1, "%time pass"), (2, "def f():\n    return 0\nx = f()\nx"), (3, "f()")])
         for _ in range(10):

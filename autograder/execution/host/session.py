@@ -15,7 +15,7 @@ from typing import Any
 import msgspec
 
 from autograder.errors import AutograderError
-from autograder.execution.backends.launcher import Launcher
+from autograder.execution.backends.backend import Backend
 from autograder.execution.backends.machine import OUTSIDE_SIGNALS, MachineFault, full_disk
 from autograder.execution.backends.process import Exit, Process
 from autograder.execution.host.failures import StudentFailure
@@ -41,6 +41,7 @@ from autograder.execution.protocol.messages import (
 from autograder.execution.protocol.script import OUT_OF_TIME, Script
 from autograder.execution.protocol.values import Handle
 from autograder.model.causes import Cause, from_data
+from autograder.model.flags import Flag, FlagKind
 from autograder.model.limits import Limits
 from autograder.model.results import Note, Outcome
 from autograder.text import clip
@@ -58,7 +59,7 @@ class Restart(BaseException):
 class Program:
     script: Script
     files: Mapping[str, bytes] = field(default_factory=dict)
-    """The student's own. The launcher adds the assignment's."""
+    """The student's own. The backend adds the assignment's."""
     other_code: Sequence[str] = ()
     """Source that the cells run indirectly, whose imports are worth loading ahead too."""
     ceiling: float = math.inf
@@ -67,7 +68,7 @@ class Program:
 
 
 class Session:
-    def __init__(self, launcher: Launcher, limits: Limits, program: Program) -> None:
+    def __init__(self, backend: Backend, limits: Limits, program: Program) -> None:
         self.limits, self.program = limits, program
         self.on_checkpoint: Callable[[str], None] | None = None
         self.on_start: Callable[[], None] = lambda: None
@@ -79,7 +80,7 @@ class Session:
         """Counts processes. A handle dies with the process that gave it out."""
         self.received = self.last_received = 0
         """About how much memory the replies so far would fill, and the last one alone."""
-        self._launcher = launcher
+        self._backend = backend
         self._process: Process | None = None
         self._callbacks: list[Callable[..., object]] = []
         self._overruns: Counter[str] = Counter()
@@ -142,7 +143,7 @@ class Session:
         """Have a live process that has run all the cells."""
         while not self.alive:
             if self.total.overrun or self._restarts >= _MAX_RESTARTS:
-                self.report.flags.add("The notebook used up its total time or kept crashing.")
+                self.report.flags.add(Flag(FlagKind.OUT_OF_TIME))
                 raise StudentFailure(Outcome.TIMED_OUT, "Your notebook used up all of its time.")
             try:
                 self._run_cells()
@@ -158,7 +159,7 @@ class Session:
     def _run_cells(self) -> None:
         program = self.program
         sources = [*(source for _, source in program.script.cells), *program.other_code]
-        self._process = process = self._launcher.launch(program.files, sources)
+        self._process = process = self._backend.launch(program.files, sources)
         self._stopwatch = Stopwatch(process, self.total)
         self._channel = Channel(
             process.read_fd, process.write_fd, self._export, self._resolve, msgspec.convert
@@ -168,9 +169,7 @@ class Session:
         self.on_start()
         wary = self._restarts >= _RESTARTS_BEFORE_WARY
         if wary:
-            self.report.flags.add(
-                "The notebook crashed so often that its later calls were not run."
-            )
+            self.report.flags.add(Flag(FlagKind.KEPT_CRASHING))
         script = replace(program.script, skip=list(self.progress.skipped), wary=wary)
         request = Request("run", [vars(script), self.on_checkpoint is not None])
         started = time.perf_counter()
@@ -270,7 +269,7 @@ class Session:
         if allowance.overrun or self.total.overrun:
             return StudentFailure.of_timeout(allowance if allowance.overrun else self.total)
         if not isinstance(error, ChannelClosed) and not ended.exceeded:
-            self.report.flags.add("The notebook wrote to the grader's channel.")
+            self.report.flags.add(Flag(FlagKind.WROTE_TO_CHANNEL))
             return StudentFailure(
                 Outcome.CRASHED, "sent the grader something that it could not read."
             )
@@ -279,3 +278,13 @@ class Session:
     def explain_fork(self, status: int) -> StudentFailure:
         self._signals.add(-status)
         return StudentFailure.of_exit(Exit(status), self.limits)
+
+
+@dataclass(frozen=True)
+class SessionFactory:
+    backend: Backend
+    limits: Limits
+
+    def open(self, program: Program) -> Session:
+        """Its process starts when it is first needed."""
+        return Session(self.backend, self.limits, program)

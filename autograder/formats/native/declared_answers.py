@@ -9,6 +9,8 @@ from autograder.formats.sources import parse_file
 from autograder.model.assignment import DeclaredAnswer, Question
 from autograder.text import suggest
 
+_KINDS = ("mistake", "alternative")
+
 
 def read_declared_answers(
     folder: Path, questions: Sequence[Question]
@@ -19,7 +21,7 @@ def read_declared_answers(
 
 def _read(path: Path, owners: dict[str, str]) -> Iterator[DeclaredAnswer]:
     module, source = parse_file(path), path.read_text("utf-8-sig")
-    seen = set()
+    kinds, seen = _names_for_decorators(module), set()
     for node in module.body:
         if not isinstance(node, ast.FunctionDef | ast.ClassDef):
             continue
@@ -27,12 +29,10 @@ def _read(path: Path, owners: dict[str, str]) -> Iterator[DeclaredAnswer]:
         if node.name in seen:
             raise AuthorError(where, f"`{node.name}` is defined twice.")
         seen.add(node.name)
-        match node.decorator_list:
-            case [ast.Call(ast.Name("mistake" | "alternative" as kind), arguments), *_]:
-                pass
-            case _:
-                continue
-        replaces = str(getattr(arguments[0], "value", "")) if arguments else ""
+        declared = next(filter(None, (_declaration(d, kinds) for d in node.decorator_list)), None)
+        if declared is None:
+            continue
+        kind, replaces = declared
         if replaces not in owners:
             problem = f"No solution cell defines `{replaces}`.{suggest(replaces, owners)}"
             raise AuthorError(where, problem)
@@ -45,3 +45,19 @@ def _read(path: Path, owners: dict[str, str]) -> Iterator[DeclaredAnswer]:
         )
         shown = hint if kind == "mistake" else None
         yield DeclaredAnswer(node.name, owners[replaces], shown, cell, where, source)
+
+
+def _names_for_decorators(module: ast.Module) -> dict[str, str]:
+    imported = (node for node in ast.walk(module) if isinstance(node, ast.alias))
+    renamed = {name.asname: name.name for name in imported if name.asname and name.name in _KINDS}
+    return {kind: kind for kind in _KINDS} | renamed
+
+
+def _declaration(decorator: ast.expr, kinds: dict[str, str]) -> tuple[str, str] | None:
+    """Return its kind, and the name that it replaces, which is empty if it gives none."""
+    call = decorator if isinstance(decorator, ast.Call) else ast.Call(decorator, [], [])
+    match call.func:
+        case ast.Name(name) | ast.Attribute(attr=name) if name in kinds:
+            arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+            return kinds[name], str(getattr(arguments[0], "value", "")) if arguments else ""
+    return None

@@ -1,39 +1,38 @@
 """Runs the hidden pytest checks on one notebook, and scores its questions."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import partial
 
 from autograder.checks.context import open_context, require_clean_start
-from autograder.checks.examination import CaseId, Examination, run_checks
+from autograder.checks.examination import Examination, run_checks
+from autograder.checks.hints import HintMatcher
 from autograder.checks.isolation import Isolation
 from autograder.checks.memo import Memo
-from autograder.checks.output_distance import distance, leeway
 from autograder.checks.programs import (
-    DECLARED_ANSWER_CELL,
     declared_answer_program,
+    notebook_program,
     program_of,
     reference_program,
 )
 from autograder.checks.suite import Check, Suite
-from autograder.checks.transcript import Transcript
 from autograder.checks.verdicts import Verdict
 from autograder.errors import AuthorError
-from autograder.execution.backends.launcher import Launcher
-from autograder.execution.host.session import Program, Session
+from autograder.execution.host.report import Report
+from autograder.execution.host.session import Program, SessionFactory
+from autograder.formats.settings_file import locate
 from autograder.model.assignment import Assignment, DeclaredAnswer, Question
-from autograder.model.results import CheckResult, Outcome, QuestionResult
-from autograder.model.settings import locate
+from autograder.model.notebook import Notebook
+from autograder.model.results import CheckResult, Outcome, QuestionResult, points_earned
 
 _IMPORT_SECONDS = 300
-Signature = dict[CaseId, tuple[Transcript, float]]
-"""What a declared mistake gives back in each case that it fails, and the leeway around that."""
 
 
 class PytestJudge:
-    def __init__(self, assignment: Assignment, launcher: Launcher, isolation: Isolation) -> None:
-        self._assignment, self._launcher, self._isolation = assignment, launcher, isolation
+    def __init__(
+        self, assignment: Assignment, sessions: SessionFactory, isolation: Isolation
+    ) -> None:
+        self._assignment, self._sessions, self._isolation = assignment, sessions, isolation
         self._suite = isolation.suite
-        self._have_hints = {v.question for v in assignment.declared_answers if v.hint is not None}
         self.reseed(assignment.settings.seed)
 
     def reseed(self, seed: int) -> None:
@@ -45,12 +44,23 @@ class PytestJudge:
             problem = f"The reference fails {failed.cases[position].name} on seed {seed}. {why}"
             raise AuthorError(verdict.where or failed.where, problem)
         self.seed, self.expected, self._memo = seed, found, memo
-        self._signatures: dict[str, Signature] = {}
+        self._hints = HintMatcher(self._assignment.declared_answers, found, self._examine_mistake)
+
+    def program_for(self, name: str, notebook: Notebook, files: Mapping[str, bytes]) -> Program:
+        return notebook_program(self._assignment, name, notebook, files)
+
+    def judge(self, program: Program) -> tuple[list[QuestionResult], Report]:
+        found = self.examine(program)
+        automatic = (question for question in self._assignment.questions if not question.manual)
+        return [self.score(found, question) for question in automatic], found.report
+
+    def _examine_mistake(self, mistake: DeclaredAnswer) -> Examination:
+        return self.examine(declared_answer_program(self._assignment, mistake), [mistake.question])
 
     def _try_reference(self, seed: int, suite: Suite) -> tuple[Examination, Memo]:
         """One instance of the master plays the student, and another the reference."""
         memo, program = Memo(filling=True), reference_program(self._assignment)
-        with open_context(self._assignment, self._launcher, program, seed, memo) as context:
+        with open_context(self._assignment, self._sessions, program, seed, memo) as context:
             require_clean_start(self._assignment, context.student.session)
             found = run_checks(suite, context, Examination(), stop_early=True)
         self._require_forbidden_names_to_exist()
@@ -61,7 +71,7 @@ class PytestJudge:
         """Only an import can tell whether `numpy.linalg.slove` is a real name."""
         assignment, settings = self._assignment, self._assignment.settings
         forbidden = (settings.for_question(q.id).forbid or () for q in assignment.questions)
-        with Session(self._launcher, settings.limits, program_of(assignment, [])) as session:
+        with self._sessions.open(program_of(assignment, [])) as session:
             for name in sorted({name for names in forbidden for name in names if "." in name}):
                 reply = session.request("is_misspelt", name, seconds=_IMPORT_SECONDS)
                 if getattr(reply, "value", False):
@@ -75,14 +85,13 @@ class PytestJudge:
 
         def examine(suite: Suite) -> Examination:
             with open_context(
-                self._assignment, self._launcher, program, self.seed, self._memo
+                self._assignment, self._sessions, program, self.seed, self._memo
             ) as on:
                 found = run_checks(suite, on, self.expected, only, stop_early=stop_early)
             found.report.machine_faults |= on.reference.session.report.machine_faults
             if not stop_early:  # Only a hint has any further use for one.
-                hinted = (
-                    c for c in found.failures if suite.checks[c[0]].question in self._have_hints
-                )
+                questions = {case: suite.checks[case[0]].question for case in found.failures}
+                hinted = [case for case, id in questions.items() if self._hints.has_hints(id)]
                 found.transcripts = {case: found.transcripts[case] for case in hinted}
             return found
 
@@ -101,14 +110,12 @@ class PytestJudge:
             for position, check in enumerate(self._suite.checks)
             if check.question == question.id
         )
-        if not failures:
-            return QuestionResult(question.id, question.points, results)
-        if any(result.outcome is Outcome.GRADER_FAULT for result in results):
-            return QuestionResult(question.id, None, results)
-        earned = 0 if question.all_or_nothing else sum(r.points for r in results if r.passed)
+        earned = points_earned(results, all_or_nothing=question.all_or_nothing)
+        if not failures or earned is None:
+            return QuestionResult(question.id, earned and question.points, results)
         first = min(failures.values(), key=lambda verdict: verdict.stage)
         unanswered = void or first.outcome is Outcome.NOT_ANSWERED
-        mistake = None if unanswered else self._recognise(found, question, failures.keys())
+        mistake = None if unanswered else self._hints.match(found, question.id, failures.keys())
         refusals = {cause for case in failures for cause in found.refusals.get(case, ())}
         return QuestionResult(
             question.id,
@@ -120,38 +127,8 @@ class PytestJudge:
             refusals=() if void else tuple(sorted(refusals)),
         )
 
-    def _recognise(
-        self, found: Examination, question: Question, failed: Collection[CaseId]
-    ) -> DeclaredAnswer | None:
-        """Name the declared mistake that gives this answer's outputs on most failing cases."""
-        best, best_rank = None, (0.5, 0.0)
-        for declared in self._assignment.declared_answers:
-            if declared.question != question.id or declared.hint is None:
-                continue
-            signature, gaps = self._signature(declared), []
-            for case in signature.keys() & failed:
-                theirs, allowed = signature[case]
-                if allowed and (gap := distance(found.transcripts[case], theirs)) <= allowed:
-                    gaps.append(gap)
-            share = len(gaps) / len({check for check, _ in signature.keys() | failed})
-            if (rank := (share, -sum(gaps))) > best_rank:
-                best, best_rank = declared, rank
-        return best
-
-    def _signature(self, declared: DeclaredAnswer) -> Signature:
-        if declared.where not in self._signatures:
-            found = self.examine(
-                declared_answer_program(self._assignment, declared), [declared.question]
-            )
-            # `verify` reports a broken one. Here it must only not cost a student their grade.
-            broken = any(note.cell == DECLARED_ANSWER_CELL for note in found.report.notes)
-            got, expected = found.transcripts, self.expected.transcripts
-            self._signatures[declared.where] = {
-                case: (got[case], leeway(got[case], expected[case]))
-                for case in ([] if broken else found.failures)
-            }
-        return self._signatures[declared.where]
-
 
 def _result(check: Check, verdict: Verdict) -> CheckResult:
-    return CheckResult(check.title, check.points, verdict.outcome, verdict.message, verdict.detail)
+    return CheckResult(
+        check.title, check.points, verdict.outcome, verdict.message, verdict.detail, id=check.id
+    )

@@ -1,48 +1,61 @@
-"""Sets the context up for a plain `pytest solutions/NAME`."""
+"""Makes a plain `pytest solutions/NAME` work.
 
+pytest loads it into every run in this environment, so it imports nothing heavy until it is used.
+"""
+
+import argparse
 import contextlib
-import sys
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from autograder.checks.context import CheckContext, open_context, require_clean_start
-from autograder.checks.memo import Memo
-from autograder.checks.programs import notebook_program, reference_program
+import pytest
+
+from autograder.checks import plugin
 from autograder.errors import AutograderError
-from autograder.execution.backends.launcher import Containment, Launcher
-from autograder.execution.backends.preload import Preload
-from autograder.execution.backends.support import staged
-from autograder.execution.environment import choose_environment
-from autograder.execution.host.session import Session
-from autograder.formats.load import load_assignment
-from autograder.formats.native.forbidden import with_forbidden_modules
-from autograder.model.notebook import Unreadable, read_notebook
+
+if TYPE_CHECKING:
+    from autograder.checks.context import CheckContext
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "submission": {"type": Path, "help": "check this notebook, not the reference"},
+    "assignment-seed": {"type": int, "help": "draw the problems from another seed"},
+    "no-sandbox": {"action": "store_true", "help": "run the submission unconfined"},
+}
 
 
-@contextlib.contextmanager
-def standalone_context(
-    folder: Path, submission: Path | None, seed: int | None, no_sandbox: bool
-) -> Iterator[CheckContext]:
-    assignment = load_assignment(folder)
+def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.register(plugin)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_load_initial_conftests(parser: pytest.Parser) -> Generator[None, None, None]:
+    """Add the options last, so that another project's own options of those names win."""
+    yield
+    group = parser.getgroup("autograder")
+    for name, details in _OPTIONS.items():
+        with contextlib.suppress(ValueError, argparse.ArgumentError):
+            group.addoption(f"--{name}", dest=f"autograder-{name}", **details)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item: pytest.Item) -> Generator[None, None, None]:
+    folder, context = item.path.parent, item.config.stash.get(plugin.CONTEXT, None)
+    is_open = context is not None and context.folder == folder
+    if not is_open and plugin.question_of(item) and plugin.is_assignment(folder):
+        item.config.stash[plugin.CONTEXT] = _open_context(item.config, folder)
+    return (yield)
+
+
+def _open_context(config: pytest.Config, folder: Path) -> "CheckContext":
+    from autograder.formats.native.standalone import standalone_context
+
+    options = [config.getoption(f"autograder-{name}", None) for name in _OPTIONS]
+    stack = contextlib.ExitStack()
+    config.add_cleanup(stack.close)
     try:
-        notebook = submission and read_notebook(submission.name, submission.read_bytes())
-    except (Unreadable, OSError) as error:
-        raise AutograderError(f"{submission} {error}") from None
-    environment = choose_environment(assignment.settings.packages, None)
-    assignment = with_forbidden_modules(assignment, environment)
-    settings = assignment.settings
-    # The reference is the author's own code, so it runs wherever the author works.
-    sandbox = not no_sandbox and (submission is not None or sys.platform == "linux")
-    containment = Containment(environment.python, sandbox, (str(assignment.path),))
-    with (
-        staged(assignment.support_files) as support,
-        contextlib.closing(Launcher(containment, settings.limits, Preload(), support)) as launcher,
-    ):
-        program = reference_program(assignment)
-        with Session(launcher, settings.limits, program) as reference:
-            require_clean_start(assignment, reference)
-        if submission and notebook:
-            program = notebook_program(assignment, submission.name, notebook, {})
-        seed = settings.seed if seed is None else seed
-        with open_context(assignment, launcher, program, seed, Memo()) as context:
-            yield context
+        context = stack.enter_context(standalone_context(folder, *options))
+    except AutograderError as error:
+        pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
+    context.folder = folder
+    return context

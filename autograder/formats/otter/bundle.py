@@ -1,8 +1,8 @@
 """Reads an assignment that was written for Otter, from its zip or from its master."""
 
-import contextlib
 import re
-import shutil
+import subprocess
+import sys
 import tempfile
 import zipfile
 from collections.abc import Callable, Mapping
@@ -12,10 +12,11 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from autograder.errors import AuthorError
-from autograder.folders import Content
+from autograder.errors import AuthorError, AutograderError
+from autograder.folders import Content, write_files
+from autograder.formats.otter.records import Assigned, OtterTest
 from autograder.formats.sources import parse_yaml, read_support_files
-from autograder.model.assignment import OtterRules
+from autograder.model.assignment import CellRules, Scale
 
 T = TypeVar("T")
 _CONFIG = msgspec.json.Decoder(dict[str, Any])
@@ -68,39 +69,49 @@ def unzip_bundle(path: Path) -> Bundle:
     return Bundle(config, tests, under("files/"), requirements + conda)
 
 
-def run_otter_assign(master: Path, output: Path) -> Any:
-    """Write Otter's student/ and autograder/ folders, and return its view of the assignment."""
-    from otter.assign import Assignment
-    from otter.assign.output import write_output_directories
+def _ask_otter(folder: Path, result: type[T], *request: object) -> T:
+    command = [sys.executable, "-Pm", "autograder.formats.otter.reader"]
+    asked = msgspec.json.encode(request)
+    done = subprocess.run(command, cwd=folder, input=asked, capture_output=True, check=False)
+    if not done.stdout:
+        last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise AutograderError(f"Otter could not read the assignment. {last_line}")
+    value, problem = msgspec.json.decode(done.stdout)
+    if problem:
+        raise AutograderError(problem)
+    return msgspec.convert(value, result)
 
-    assignment = Assignment(require_valid_keys=True)
-    assignment.master, assignment.result = master.resolve(), output
-    try:
-        with contextlib.chdir(master.parent):
-            write_output_directories(assignment)
-    except Exception as error:
-        if error.args == ("kernelspec",):
-            problem = "The master names no kernel. Open it in Jupyter, choose Python, and save it."
-            raise AuthorError(master, problem) from None
-        raise AuthorError(master, f"Otter Assign: {type(error).__name__}: {error}") from None
-    shutil.move(assignment.generate_tests_dir, output / "tests")
-    return assignment
+
+def run_otter_assign(master: Path, output: Path) -> Assigned:
+    return _ask_otter(master.parent, Assigned, "assign", str(master.resolve()), str(output))
+
+
+def read_tests(bundle: Bundle, where: Path) -> tuple[OtterTest, ...]:
+    sources = {
+        name: source
+        for name, source in bundle.tests.items()
+        if name.endswith(".py") and "/" not in name and name != "__init__.py"
+    }
+    if not sources:
+        raise AuthorError(where, "There are no Otter tests here, and no test_*.py checks.")
+    with tempfile.TemporaryDirectory() as folder:
+        # A hand-written test file may read a support file as it loads. Generated ones never do.
+        if not all(source.startswith("OK_FORMAT = True") for source in sources.values()):
+            write_files(Path(folder), bundle.files)
+        return tuple(_ask_otter(Path(folder), list[OtterTest], "read_tests", sources, str(where)))
 
 
 def assign_bundle(master: Path) -> Bundle:
     with tempfile.TemporaryDirectory() as folder:
-        otter = run_otter_assign(master, Path(folder))
-        tests = {path.name: path.read_text() for path in Path(folder, "tests").iterdir()}
+        assigned = run_otter_assign(master, Path(folder))
+        tests = {path.name: path.read_text() for path in Path(folder, "tests").glob("*.py")}
         requirements = _read(Path(folder, "autograder", "requirements.txt")) or b""
-        environment = _read(Path(folder, "autograder", "environment.yml"))
+        conda = _conda(_read(Path(folder, "autograder", "environment.yml")), master)
         solution = Path(folder, "autograder", master.name).read_bytes()
-    config = otter.get_otter_config() if otter.generate else {"assignment_name": otter.name}
-    config |= {"lang": otter.lang, "plugins": otter.plugins or config.get("plugins")}
-    if otter.seed.variable:
-        config |= {"seed": otter.seed.autograder_value, "seed_variable": otter.seed.variable}
-    files = read_support_files(master, [*otter.files, *otter.autograder_files])
-    conda = _conda(environment, master)
-    return Bundle(config, tests, files, requirements.decode().splitlines() + conda, solution)
+    files = read_support_files(master, assigned.files)
+    return Bundle(
+        assigned.config, tests, files, requirements.decode().splitlines() + conda, solution
+    )
 
 
 def _read(path: Path) -> bytes | None:
@@ -125,13 +136,14 @@ def packages(bundle: Bundle) -> tuple[str, ...]:
     return ("numpy", "pandas", *(line for line in lines if line and not _TOOLING.match(line)))
 
 
-def rules(bundle: Bundle, where: Path) -> OtterRules:
+def rules(bundle: Bundle, where: Path) -> tuple[CellRules, Scale]:
     if str(bundle.config.get("lang") or "python").lower() != "python":
         raise AuthorError(where, "R assignments are not supported.")
     for key, feature in _UNSUPPORTED.items():
         if bundle.config.get(key):
             raise AuthorError(where, f"{feature} (`{key}`) cannot be used with this grader.")
     try:
-        return msgspec.convert(bundle.config, OtterRules)
+        cell_rules = msgspec.convert(bundle.config | {"forgiving": False}, CellRules)
+        return cell_rules, msgspec.convert(bundle.config, Scale)
     except msgspec.ValidationError as error:
         raise AuthorError(where, f"otter_config.json: {error}") from None

@@ -18,32 +18,22 @@ from autograder.execution.host.failures import StudentFailure
 from autograder.execution.host.refusals import RefusalsByName
 from autograder.execution.host.session import Restart, Session
 from autograder.execution.protocol.messages import Raised
-from autograder.model.assignment import Assignment, OtterCase, OtterTest
+from autograder.formats.otter.records import OtterCase, OtterTest
+from autograder.model.assignment import Assignment
 from autograder.model.causes import Cause, Kind, of_error
-from autograder.model.notebook import Notebook
-from autograder.model.results import CheckResult, Note, Outcome, QuestionResult
+from autograder.model.flags import Flag, FlagKind
+from autograder.model.results import CheckResult, Note, Outcome, QuestionResult, points_earned
 from autograder.text import clip
 
 _MAX_CHECKS_PER_TEST = 20
 _NUMPY_SCALAR = re.compile(r"np\.(True|False)_|np\.(?:u?int|float|complex|str_)\d*\(([^()]*)\)")
-_TAMPERING = re.compile(
-    r"^[^#\n]*(\botter\.(execute|test_files|check)\b|from +otter +import.*(execute|test_files)"
-    r"|\b(doctest\.[\w.]+|DocTestRunner\.\w+|OutputChecker\.\w+|displayhook|grader\.check"
-    r"|Notebook\.\w+) *=(?!=)|setattr\((doctest|otter)|\bautograder\.execution\b)",
-    re.M,
-)
 _CHECKER = doctest.OutputChecker()
-
-
-def tampers(notebook: Notebook) -> bool:
-    lines = (line for cell in notebook.code for line in cell.source.split("\n"))
-    return any(_TAMPERING.match(line[:300]) for line in lines)
 
 
 class OtterRun:
     def __init__(self, assignment: Assignment, session: Session) -> None:
         self._assignment, self._session = assignment, session
-        self._tests = {test.file: test for test in assignment.otter_tests}
+        self._tests: dict[str, OtterTest] = {t.file: t for t in assignment.in_process_tests}
         self._faults: dict[tuple[str, int, int], CheckResult] = {}
         """Cases that hung or crashed, which are not tried again after a restart."""
         self._trusted_notes: list[Note] | None = None
@@ -76,8 +66,7 @@ class OtterRun:
         scored = []
         for question in (q for q in self._assignment.questions if not q.manual):
             checks = self._results[question.id]
-            void = question.all_or_nothing and not all(check.passed for check in checks)
-            score = 0 if void else sum(check.points for check in checks if check.passed)
+            score = points_earned(checks, all_or_nothing=question.all_or_nothing)
             refusals = tuple(sorted(self._refusals.get(question.id, ())))
             scored.append(QuestionResult(question.id, score, tuple(checks), refusals=refusals))
         return scored
@@ -144,9 +133,7 @@ class OtterRun:
             self._refusals[test.question] |= self._session.take_refusals()
             self._session.report.errors.add(Cause(Kind.ERROR, f"a test: {fault.outcome}"))
             if fault.outcome is Outcome.TIMED_OUT and self._in_fork and self._lost_threads:
-                self._session.report.flags.add(
-                    "A test hung, perhaps for want of the notebook's threads."
-                )
+                self._session.report.flags.add(Flag(FlagKind.HUNG_WITHOUT_THREADS))
             self._faults[key] = _result(case, fault.outcome, f"This {fault.message}")
             if not self._session.alive:
                 raise Restart from None
@@ -229,7 +216,7 @@ def _plain(text: str) -> str:
 
 
 def _result(case: OtterCase, outcome: Outcome, message: str = "", detail: str = "") -> CheckResult:
-    return CheckResult(case.name, case.points, outcome, message, detail, case.hidden)
+    return CheckResult(case.name, case.points, outcome, message, detail, case.hidden, case.id)
 
 
 def _without_text(note: Note) -> Note:

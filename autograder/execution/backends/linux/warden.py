@@ -54,7 +54,7 @@ class Warden:
         confine.adopt_orphans()
         try:
             for number in (signal.SIGTERM, signal.SIGHUP):
-                signal.signal(number, signal.default_int_handler)
+                signal.signal(number, lambda *_: self._exit())
             self._servers = ForkServers(self._sandbox, self._preload, self._worker)
             gc.enable()
             signal.signal(signal.SIGIO, signal.SIG_IGN)  # Sent to the holder of a file's lease.
@@ -62,7 +62,7 @@ class Warden:
             self._support = SupportFiles(self._support_folder if self._sandbox.has_gate else None)
             control.send(self._worker, {"shares_files": self._sandbox.has_gate})
             self._loop()
-        except (ConnectionError, KeyboardInterrupt):
+        except ConnectionError:
             pass  # The worker has gone, or a fork server has.
         except OSError as error:
             with contextlib.suppress(OSError):

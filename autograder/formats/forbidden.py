@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from autograder.errors import AuthorError
 from autograder.execution.environment import Environment
+from autograder.formats.settings_file import locate
 from autograder.model.assignment import Assignment
-from autograder.model.settings import locate
 
 _TYPO_SIMILARITY = 0.8
 
@@ -32,7 +32,7 @@ def _modules(name: str, assignment: Assignment, environment: Environment) -> Ite
     def refuse(problem: str) -> AuthorError:
         return AuthorError(locate(assignment.settings_file, "forbid"), problem)
 
-    if assignment.otter_tests:
+    if assignment.in_process_tests:
         raise refuse("`forbid` needs pytest checks. An Otter test cannot be told from the answer.")
     top = name.partition(".")[0]
     own_files = {file.partition("/")[0].removesuffix(".py") for file in assignment.support_files}

@@ -1,0 +1,45 @@
+"""What a format supplies. Nothing outside this package asks which one an assignment has."""
+
+import importlib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, cast
+
+from autograder.model.assignment import Assignment
+from autograder.model.notebook import Notebook
+from autograder.model.results import QuestionResult
+
+if TYPE_CHECKING:
+    from autograder.execution.host.report import Report
+    from autograder.execution.host.session import Program, SessionFactory
+
+FORMATS = ("native", "otter")
+"""An assignment has the first that recognises it."""
+
+
+class Judge(Protocol):
+    def program_for(self, name: str, notebook: Notebook, files: Mapping[str, bytes]) -> "Program":
+        """Return what is to be run for this notebook."""
+
+    def judge(self, program: "Program") -> tuple[list[QuestionResult], "Report"]:
+        """Run it, and score each question that is not marked by a person."""
+
+
+class Format(Protocol):
+    """The module `format` in each format's package."""
+
+    def recognises(self, path: Path) -> bool: ...
+
+    def load(self, path: Path) -> Assignment: ...
+
+    def with_judge(
+        self, assignment: Assignment, sessions: "SessionFactory", use: Callable[[Judge], None]
+    ) -> None:
+        """Require the solution to earn full marks, and then hand a judge over.
+
+        It is a callback, because pytest keeps its session only while it runs.
+        """
+
+
+def format_named(name: str) -> Format:
+    return cast(Format, importlib.import_module(f"autograder.formats.{name}.format"))

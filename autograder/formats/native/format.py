@@ -1,0 +1,63 @@
+"""Loads a master and its pytest checks."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograder.errors import AuthorError
+from autograder.formats.format import Judge
+from autograder.formats.master import Master, find_master, read_master
+from autograder.formats.native.declared_answers import read_declared_answers
+from autograder.formats.settings_file import read_settings
+from autograder.formats.sources import read_sources, read_support_files
+from autograder.model.assignment import Assignment, Outline, settings_file_of
+
+if TYPE_CHECKING:
+    from autograder.execution.host.session import SessionFactory
+
+
+def recognises(path: Path) -> bool:
+    return any(path.glob("test_*.py"))
+
+
+def load(folder: Path) -> Assignment:
+    master = read_master(find_master(folder) or folder)
+    questions = master.questions()
+    for question in questions:
+        if question.points <= 0:
+            raise AuthorError(question.where, f"Question `{question.id}` needs `points` above 0.")
+    _refuse_hidden_otter_tests(master)
+    names = [*(master.config.get("files") or ()), *(master.config.get("autograder_files") or ())]
+    return Assignment(
+        "native",
+        Outline(master.path.stem, tuple(questions), read_settings(settings_file_of(folder))),
+        folder,
+        read_sources(folder),
+        read_support_files(master.path, names),
+        str(master.config.get("name") or ""),
+        master.reference(),
+        master.handout_code(),
+        master.handout_text(),
+        read_declared_answers(folder, questions),
+    )
+
+
+def _refuse_hidden_otter_tests(master: Master) -> None:
+    for cell in master.select("code", "tests"):
+        first_line = cell.source.partition("\n")[0].lower()
+        if (first_line.startswith("#") and "hidden" in first_line) or "hidden: true" in cell.source:
+            problem = "A hidden Otter test earns nothing beside test_*.py. Make it a pytest check."
+            raise AuthorError(master.where(cell), problem)
+
+
+def with_judge(
+    assignment: Assignment, sessions: "SessionFactory", use: Callable[[Judge], None]
+) -> None:
+    from autograder.checks.isolation import Isolation, with_isolation
+    from autograder.formats.native.judge import PytestJudge
+
+    def hand_over(isolation: Isolation) -> None:
+        sessions.backend.wait_until_ready()  # Here, since a fork could not pass on what it learns.
+        use(PytestJudge(assignment, sessions, isolation))
+
+    with_isolation(assignment, hand_over)

@@ -1,0 +1,78 @@
+"""Loads an Otter bundle, or a master that has only Otter tests."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from autograder.formats.format import Judge
+from autograder.formats.master import Master, find_master, read_master
+from autograder.formats.otter import bundle as bundles
+from autograder.formats.settings_file import read_settings
+from autograder.model.assignment import Assignment, Outline, Question, settings_file_of
+from autograder.model.notebook import read_notebook
+
+if TYPE_CHECKING:
+    from autograder.execution.host.session import SessionFactory
+
+
+def recognises(path: Path) -> bool:
+    return path.is_file() or find_master(path) is not None
+
+
+def load(path: Path) -> Assignment:
+    if path.is_file():
+        return _from_bundle(bundles.unzip_bundle(path), path)
+    master = read_master(find_master(path) or path)
+    bundle = bundles.assign_bundle(master.path)
+    return _with_master(_from_bundle(bundle, path), master, bundle.solution)
+
+
+def _from_bundle(bundle: bundles.Bundle, path: Path) -> Assignment:
+    cell_rules, scale = bundles.rules(bundle, path)
+    tests = bundles.read_tests(bundle, path)
+    questions = {
+        test.question: Question(test.question, test.points, all_or_nothing=test.all_or_nothing)
+        for test in tests
+    }
+    settings = read_settings(settings_file_of(path))
+    settings = replace(settings, packages=settings.packages or bundles.packages(bundle))
+    name = str(bundle.config.get("assignment_name") or "")
+    # Otter stamps each zip with the time, so a regenerated bundle is known by its questions.
+    ids = hashlib.sha256(repr(list(questions)).encode()).hexdigest()[:6]
+    return Assignment(
+        "otter",
+        Outline(name or f"otter-{ids}", tuple(questions.values()), settings, scale),
+        path,
+        {f"tests/{file}": source.encode() for file, source in bundle.tests.items()},
+        dict(bundle.files),
+        name,
+        cell_rules=cell_rules,
+        in_process_tests=tests,
+    )
+
+
+def _with_master(assignment: Assignment, master: Master, solution: bytes) -> Assignment:
+    tested = {question.id for question in assignment.questions}
+    written = [q for q in master.questions() if q.manual and q.points and q.id not in tested]
+    questions = (*assignment.questions, *written)
+    cells = read_notebook(master.path.name, solution).code
+    return replace(
+        assignment,
+        outline=replace(assignment.outline, name=master.path.stem, questions=questions),
+        reference=tuple((cell.number, cell.source) for cell in cells if not cell.is_skipped),
+        handout_code=master.handout_code(),
+        handout_text=master.handout_text(),
+    )
+
+
+def with_judge(
+    assignment: Assignment, sessions: "SessionFactory", use: Callable[[Judge], None]
+) -> None:
+    from autograder.formats.otter.judge import OtterJudge
+
+    judge = OtterJudge(assignment, sessions)
+    judge.try_solution()
+    use(judge)

@@ -1,0 +1,63 @@
+"""What someone handed in, once."""
+
+import hashlib
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from msgspec import Struct
+
+from autograder.model.results import Result
+
+
+class Sender(Struct, frozen=True, omit_defaults=True):
+    """What the download says about who handed an attempt in, and when."""
+
+    student: str
+    """The LMS's id where there is one, so that it is the same in every download."""
+    name: str = ""
+    lms: str = ""
+    aliases: tuple[str, ...] = ()
+    time: datetime | None = None
+    """Some downloads give no zone, and some no time at all."""
+    late: bool = False
+    return_path: str = ""
+    """How a feedback file's path must start for the LMS to hand it back."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    notebook: str = ""
+    files: dict[str, bytes] = field(default_factory=dict)
+    refused: Result | None = None
+    """Why there is nothing to grade. The files are kept all the same."""
+    passed_over: list[str] = field(default_factory=list)
+
+    @cached_property
+    def files_digest(self) -> str:
+        summary = hashlib.sha256(repr((self.notebook, None)).encode())
+        for name, data in sorted(self.files.items()):
+            summary.update(repr((name, len(data))).encode())
+            summary.update(data)
+        return summary.hexdigest()
+
+    @property
+    def digest(self) -> str:
+        """Of what staff see, so that a decision can tell when that has changed."""
+        if self.refused:
+            return hashlib.sha256(self.refused.problem.encode()).hexdigest()
+        return self.files_digest
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    id: int
+    """They are numbered as they arrive."""
+    sender: Sender
+    digest: str
+    files_digest: str
+    """Empty where some of its files were never stored, so that it cannot be graded again."""
+    origin: str
+    """Stands for where staff keep the files. It is empty for an LMS's download."""
+    is_refused: bool
+    result: Result
