@@ -20,6 +20,13 @@ def read(content: Content) -> bytes:
     return content if isinstance(content, bytes) else content.read_bytes()
 
 
+def is_program(content: Content) -> bool:
+    """A zip or an LMS drops a file's mode, so bytes are judged by how they start."""
+    if isinstance(content, bytes):
+        return content.startswith((b"#!", b"\x7fELF"))
+    return bool(content.stat().st_mode & 0o100)
+
+
 def digest_of(content: Content) -> bytes:
     with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as file:
         return hashlib.file_digest(file, "sha256").digest()
@@ -39,6 +46,6 @@ def zip_files(files: Iterable[tuple[str, bytes]]) -> bytes:
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in files:
             entry = zipfile.ZipInfo(name)
-            entry.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
+            entry.external_attr = (0o100755 if is_program(data) else 0o100644) << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

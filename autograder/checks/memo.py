@@ -40,8 +40,9 @@ class Memo:
     _from_state: set[bytes] = field(default_factory=set)
     _state_changed: bool = False
 
-    def knows(self, key: bytes) -> bool:
-        return not self.filling and key in self._values
+    def knows(self, key: bytes, *, in_first_state: bool) -> bool:
+        is_usable = in_first_state or key not in self._from_state
+        return not self.filling and key in self._values and is_usable
 
     def recall(self, key: bytes) -> Any:
         return copy.deepcopy(self._values[key])

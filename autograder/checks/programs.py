@@ -27,6 +27,7 @@ def program_of(
         file=file,
         forgiving=rules.forgiving,
         functions=[name for question in assignment.questions for name in question.functions],
+        answers=[name for question in assignment.questions for name in question.names],
         cell_seed=rules.seed,
         seed_variable=rules.seed_variable,
     )

@@ -20,12 +20,14 @@ class Reference(NotebookProxy):
     def __init__(self, session: Session, memo: Memo) -> None:
         super().__init__(session)
         self._memo = memo
+        self._in_first_state = True
+        """Until a call really runs. On a student's values, it may do more than in the trial."""
 
     def get(self, name: str) -> Any:
         key = key_of("get", name)
         assert key
         if name not in self._memo.functions:
-            if self._memo.knows(key):
+            if self._memo.knows(key, in_first_state=self._in_first_state):
                 return self._memo.recall(key)
             value = super().get(name)
             is_function = isinstance(value, Remote) and kind_of_remote(value) == "function"
@@ -40,9 +42,10 @@ class Reference(NotebookProxy):
     def _act(self, label: str, action: str, operands: list[Any], kwargs: dict[str, Any]) -> Any:
         name = name_of_remote(operands[0]) if action in ("call", "observe") else None
         key = key_of(name, action, operands[1:], kwargs, self._seed) if name else None
-        if key and self._memo.knows(key):
+        if key and self._memo.knows(key, in_first_state=self._in_first_state):
             return self._memo.recall(key)
         if not self._memo.filling:
+            self._in_first_state = False
             return super()._act(label, action, operands, kwargs)
         self._prepare()
         objects = [value for value in (*operands, *kwargs.values()) if isinstance(value, Remote)]

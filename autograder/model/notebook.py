@@ -105,6 +105,9 @@ def _read_json(data: bytes) -> Notebook:
 def _upgraded(document: dict[str, Any]) -> Any:
     import nbformat  # Only here, since importing it can take over a second.
 
+    for sheet in _part(document, "worksheets", list):
+        for cell in filter(lambda cell: isinstance(cell, dict), _part(sheet, "cells", list)):
+            cell.setdefault("outputs", [])  # A tool that strips outputs may drop the key.
     try:
         version = nbformat.versions[document["nbformat"]]
         return nbformat.convert(version.to_notebook_json({"metadata": {}} | document), 4)

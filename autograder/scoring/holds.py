@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from autograder.model.assignment import Outline
 from autograder.model.attempt import Attempt
-from autograder.model.causes import Cause
+from autograder.model.causes import Cause, Kind
 
 _FEWEST_SHARING = 3
 _SHARE_OF_CLASS = 1 / 3
@@ -44,8 +44,13 @@ def find_holds(outline: Outline, attempts: Sequence[Attempt]) -> list[Hold]:
             for cause in question.refusals:
                 holds[cause.key].add(attempt.id, cause, question.id)
     senders = len({attempt.sender.student for attempt in graded})
+    enough = max(_FEWEST_SHARING, senders * _SHARE_OF_CLASS)
     for key, meetings in met_by.items():
-        if len(meetings) < max(_FEWEST_SHARING, senders * _SHARE_OF_CLASS):
+        if len(meetings) < enough:
+            continue
+        if key.startswith(f"{Kind.PACKAGE}:"):  # What needs an import is known for certain.
+            if key in holds:
+                holds[key].is_widespread = len(holds[key].causes) >= enough
             continue
         for asked in outline.questions:
             losers = [

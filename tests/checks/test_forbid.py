@@ -2,9 +2,28 @@
 
 import pytest
 
-from tests.helpers.course import DOUBLE, RIGHT, SQUARE, Course, cell, notebook, question, write
+from tests.helpers.course import (
+    CHECKS,
+    DOUBLE,
+    RIGHT,
+    SQUARE,
+    Course,
+    cell,
+    notebook,
+    question,
+    write,
+)
 
-FORBIDDEN = ["scikit-learn", "math", "itertools", "heapq", "numpy.linalg.solve", "cvxpy_absent"]
+FORBIDDEN = [
+    "os.path",
+    "statistics.NormalDist.cdf",
+    "scikit-learn",
+    "math",
+    "itertools",
+    "heapq",
+    "numpy.linalg.solve",
+    "cvxpy_absent",
+]
 
 
 def square(set_up, expression):
@@ -12,6 +31,8 @@ def square(set_up, expression):
 
 
 CAUGHT = {
+    "a_method": square("import statistics\nn = statistics.NormalDist()", "n.cdf(0) and x * x"),
+    "under_another_name": square("from os.path import join", "join('a', 'b') and x * x"),
     "by_package_name": square(
         "from sklearn.metrics import mean_squared_error as mse", "mse([0], [x])"
     ),
@@ -79,6 +100,14 @@ def test_a_forbidden_package_that_is_absent_needs_no_review(graded):
     assert (row["total"], row["status"]) == ("2", "graded")
 
 
+def test_the_graders_own_use_of_a_module_is_not_the_students(tmp_path):
+    apply = "def double(f):\n    return f(1)"
+    checks = CHECKS.partition("    x = rng")[0] + "    assert student.double(lambda x: [x]) == [1]"
+    cells = question("double", 2, apply)
+    course = Course(tmp_path, cells=cells, checks=checks, settings="forbid = ['json', 'os']")
+    assert course.grade({"a.ipynb": notebook(apply)})["a"]["total"] == "2"
+
+
 def test_what_one_question_forbids_is_free_in_the_next(tmp_path):
     course = Course(tmp_path, settings="[questions.double]\nforbid = ['math', 'statistics']")
     answer = square("from math import pow\nfrom statistics import mean", "mean([pow(x, 2)])")
@@ -91,6 +120,7 @@ def test_what_one_question_forbids_is_free_in_the_next(tmp_path):
         ("sklern", "Did you mean `sklearn`?"),
         ("Math", "Did you mean `math`?"),
         ("numpy.linalg.slove", "does not exist"),
+        ("numpy.ndarray.sort", "can be watched"),
         ("sorted", "part of the language"),
     ],
 )

@@ -66,6 +66,17 @@ def test_the_references_state_follows_the_calls_made_for_this_student(tmp_path, 
     assert graded(tmp_path, cells, checks, [f"skips = {n}" for n in (0, 2, 1, 3)]) == "1111"
 
 
+def test_a_students_value_may_change_a_reference_that_its_own_did_not(tmp_path):
+    model = "S = {'k': 1}\ndef use(k): S['k'] = k\ndef scale(x): return S['k'] * x"
+    checks = (
+        "def test_scale(student, reference):\n"
+        "    for side in (student, reference): side.use(student.k)\n"
+        "    assert student.scale(3) == reference.scale(3)"
+    )
+    answers = [f"{model}\nk = 2", f"{model}\nk = 2\nscale = int"]
+    assert graded(tmp_path, [model, *question("q", 1, "k = 1")], checks, answers) == "10"
+
+
 def test_a_check_may_sort_its_parameters_in_place(tmp_path):
     checks = (
         "@pytest.mark.parametrize('values', [[3, 1, 2]])\n"

@@ -69,6 +69,7 @@ MAGICS = {
     "help": ["len?", "len??", "?len", "%pinfo len", "%pinfo2 len", "%pdoc len", "*Warning?"],
     "help_on_source": ["def f(a): pass", "%psource f", "%pfile f", "%pdef f", "%psearch f*"],
     "help_on_magics": ["%quickref", "%magic", QUIETLY + "%lsmagic"],
+    "hist": ["x = 1", "%hist 2"],
     "history": ["x = 1", "x + 1", "%history 2-3", "got = In[2], Out[3], _i, _ii, _i2, _3, _oh[3]"],
     "load": [MODULE, "%load mine.py", "%loadpy mine.py", "%pycat mine.py"],
     "load_ext": [
@@ -78,7 +79,8 @@ MAGICS = {
         "%unload_ext extension",
         "%load_ext no_such_extension",
     ],
-    "logging": [QUIETLY + "%logstart -q log.py\n%logoff\n%logon\n%logstate\n%logstop"],
+    "killbgscripts": [QUIETLY + "%killbgscripts"],
+    "log_file": [QUIETLY + "%logstart -q log.py\n%logoff\n%logon\n%logstate\n%logstop"],
     "macro": ["n = 0", "n += 1", "%macro -q again 3", "again", "again"],
     "markup": [f"%%{kind}\n<b>a</b>" for kind in ("html", "HTML", "markdown", "latex", "js")],
     "markup_more": ["%%javascript\n1", "%%svg\n<svg/>", "%%SVG\n<svg/>"],

@@ -12,7 +12,7 @@ from tests.helpers.course import ROOT
 
 SAMPLE = 25
 OVERRIDDEN = {*INSTALLER_MAGICS, *NEED_A_SCREEN}
-OTHER_LANGUAGES = {"pypy", "python2", "ruby"}
+NEED_OTHER_PROGRAMS_OR_HOSTS = {"pastebin", "pypy", "python2", "ruby"}
 
 
 def test_magics_the_language_and_processes_behave_as_in_jupyter():
@@ -43,7 +43,10 @@ def test_every_built_in_magic_has_a_case():
     lists = "print(*(m for kind in get_ipython().magics_manager.lsmagic().values() for m in kind))"
     known = set(in_fresh_kernel([lists])["printed"].split())
     text = "\n".join(cell for cells in cases.WRITTEN.values() for cell in cells)
-    assert known - set(re.findall(r"%(\w+|!)", text)) - OVERRIDDEN - OTHER_LANGUAGES == set()
+    assert (
+        known - set(re.findall(r"%(\w+|!)", text)) - OVERRIDDEN - NEED_OTHER_PROGRAMS_OR_HOSTS
+        == set()
+    )
 
 
 @pytest.mark.parametrize("heading", cases.NAMED)

@@ -132,6 +132,11 @@ KEEPS_MARKS = {
     "helper_of_a_value_comes_later": notebook(
         "def get(): return TWO", "K = get()", "TWO = 2\ndouble = lambda x: K * x", SQUARE
     ),
+    "stale_line": factor_from("factor = 2\nfactor = LATER\nLATER = 9"),
+    "names_an_installer": factor_from(
+        "!echo 'pip install it' > note\nfactor = len(open('note').read(2))"
+    ),
+    "timeit_with_repeats": factor_from("w = []\n%timeit -r 2 w.append(1)\nfactor = len(w)"),
     "bare_fork": between("import os\nos.fork()"),
     "interpreter_state": notebook(
         "import sys, warnings, gc, numpy as np\nsys.setrecursionlimit(60)\nsys.stdout.close()\n"

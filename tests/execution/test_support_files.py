@@ -48,6 +48,7 @@ CHANGES = {
         "__import__('shutil').copy('data.txt', 'a')\nos.system('cp data.txt b')\n"
         "open('a', 'a'), open('b', 'a')"
     ),
+    "compress": "assert not os.system('gzip data.txt') and os.path.exists('data.txt.gz')",
     "looks_ordinary": "assert os.access('data.txt', os.W_OK) and not os.path.islink('data.txt')",
 }
 
@@ -66,6 +67,15 @@ def test_a_change_is_seen_by_its_student_and_by_no_other(tmp_path, options):
     course.grade(files | {"z.ipynb": probe(UNTOUCHED)}, "--jobs", 1, *options)
     assert course.totals() == dict.fromkeys([*CHANGES, "z"], "3")
     assert (course.assignment / "data.txt").read_text() == "original"
+
+
+def test_a_program_among_the_files_can_be_run(tmp_path):
+    course = with_files(tmp_path, {"tool.sh": "#!/bin/sh\n"})
+    (course.assignment / "tool.sh").chmod(0o755)
+    runs = probe(
+        "assert not os.system('./tool.sh && echo true >> tool.sh && ./tool.sh && ./own.sh')"
+    )
+    assert course.grade({"a/hw.ipynb": runs, "a/own.sh": "#!/bin/sh\n"})["a"]["total"] == "3"
 
 
 def test_every_student_reads_the_one_copy(tmp_path):

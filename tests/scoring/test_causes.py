@@ -43,6 +43,38 @@ HELD = {
         ["K = 0\ndef load():\n    global K\n    K = int(open('g.txt').read())", "load()", USES_K],
         "the file `g.txt` is missing",
     ),
+    "into_a_class": (
+        ["class C: k = 0", "C.k = int(open('c.txt').read())", "square = lambda x: x ** C.k"],
+        "the file `c.txt` is missing",
+    ),
+    "by_keyword": (
+        [
+            "w = []\ndef load(into): into += open('l.txt')",
+            "load(into=w)",
+            "square = lambda x: x ** len(w)",
+        ],
+        "the file `l.txt` is missing",
+    ),
+    "through_an_alias": (
+        ["d = {'w': []}\nw = d['w']", "w.extend(open('a.txt'))", "K = len(d['w'])", USES_K],
+        "the file `a.txt` is missing",
+    ),
+    "through_the_folder": (
+        ["%cd /Users/sample", "import glob\nK = len(glob.glob('*.num'))", USES_K],
+        OWN_PATH,
+    ),
+    "a_script_elsewhere": (["K = 0", "%run /Users/sample/prepare.py", USES_K], OWN_PATH),
+    "an_absent_program": (["out = !absent-program", "K = len(out)", USES_K], "absent-program"),
+    "a_variable": (["import os\nK = len(os.environ['SAMPLE'])", USES_K], "SAMPLE is not set"),
+    "in_a_helper": (
+        [
+            "%%writefile helper.py\n"
+            "try:\n    from quicker import K\nexcept ImportError:\n    K = 0",
+            "from helper import K",
+            USES_K,
+        ],
+        "`quicker` cannot be imported",
+    ),
     "network": (
         ["from urllib.request import urlopen\nK = urlopen('http://127.0.0.1:9').status", USES_K],
         NETWORK,
@@ -164,5 +196,6 @@ def test_blank_answers_and_harmless_errors_hold_up_nobody(course):
     harmless = "from google.colab import drive"
     blank = notebook(harmless, DOUBLE, "def square(x):\n    ...", "square(2) + 1")
     files = {f"blank{n}.ipynb": blank for n in range(3)}
+    files |= {f"deleted{n}.ipynb": notebook(harmless, DOUBLE, "square(2)") for n in range(4)}
     files |= {f"right{n}.ipynb": notebook(harmless, DOUBLE, SQUARE) for n in range(3)}
     assert {row["status"] for row in course.grade(files).values()} == {"graded"}

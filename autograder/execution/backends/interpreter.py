@@ -16,6 +16,7 @@ import platformdirs
 
 from autograder.execution.backends import support
 from autograder.execution.backends.machine import MachineFault
+from autograder.folders import is_program
 
 _BOOT = Path(__file__).with_name("boot.py")
 _BORROWED = ("autograder", "py_landlock", "pyseccomp")
@@ -61,6 +62,8 @@ def furnish(folder: Path, copied: str | None, files: Mapping[str, bytes]) -> Non
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 with open(folder / name, "xb") as file:
                     file.write(data)
+                if is_program(data):
+                    (folder / name).chmod(0o755)
     except OSError as error:
         raise MachineFault(f"A submission could not be written to {folder}: {error}.") from None
 
@@ -79,6 +82,7 @@ def _environment(python: str, home: Path, temp: Path) -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "PYTHONUSERBASE": site.getuserbase(),
         "MALLOC_ARENA_MAX": "2",
+        "BZIP2": "-f",  # It would refuse a support file, for having other links.
         "MPLBACKEND": "agg",
         "MPLCONFIGDIR": str(platformdirs.user_cache_path("autograder") / "matplotlib"),
         # A fresh interpreter for each job would not be seeded, and would soon fill the memory.

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from autograder.errors import AutograderError
-from autograder.folders import SHARED_FILE_MODE, Content, write_files
+from autograder.folders import SHARED_FILE_MODE, Content, is_program, write_files
 
 
 @contextlib.contextmanager
@@ -23,14 +23,20 @@ def staged(files: Mapping[str, Content]) -> Iterator[str | None]:
         except OSError as error:
             problem = f"The assignment's files could not be copied to {folder}: {error.strerror}."
             raise AutograderError(problem) from None
-        for name in files:
-            os.chmod(os.path.join(folder, name), SHARED_FILE_MODE)
+        for name, content in files.items():
+            runnable = 0o101 if is_program(content) else 0
+            os.chmod(os.path.join(folder, name), SHARED_FILE_MODE | runnable)
         yield folder
 
 
 def copy_into(folder: Path, support: str) -> None:
     """For a process with no gate, which alone can copy a shared file as it is written to."""
-    shutil.copytree(support, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
+
+    def copy(source: str, target: str) -> None:
+        shutil.copyfile(source, target)
+        os.chmod(target, 0o755 if is_program(Path(source)) else 0o644)
+
+    shutil.copytree(support, folder, copy_function=copy, dirs_exist_ok=True)
 
 
 def size_of(support: str) -> tuple[int, int]:

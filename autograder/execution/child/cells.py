@@ -54,7 +54,6 @@ class CellRunner:
         self._cell, self._source, self._position = 0, "", 0
         self._too_early: list[_Statement] = []
         self._lost_names: set[str] = set()
-        self._bound_at: dict[str, tuple[int, int]] = {}
         self._answers: dict[str, Any] = {}
 
     def run(self) -> None:
@@ -166,7 +165,10 @@ class CellRunner:
 
     def _possibly_shared(self, error: BaseException) -> list[Cause]:
         """An error that follows from an earlier one, or from a blank answer, is no news."""
-        if isinstance(error, NameError) and error.name in self._lost_names:
+        if isinstance(error, NameError) and error.name in {
+            *self._lost_names,
+            *self._script.answers,
+        }:
             return []
         raised = tracebacks.describe(error)
         functions = (value for value in self._names.values() if type(value) is FunctionType)
@@ -181,7 +183,7 @@ class CellRunner:
             progress = False
             for statement in list(waiting):
                 names = statements.bound_names(statement.node)
-                if all(self._bound_at.get(name, (0, 0)) > statement.key for name in names):
+                if not any(map(self._is_unset, names)):  # It must never replace an answer.
                     continue
                 error = await self._execute(statement, "none")
                 if isinstance(error, NameError) and had_no_effect(error, self._names):
@@ -194,6 +196,11 @@ class CellRunner:
                     refusals.note(error)
                     self.dependence.steps[-1].refusals |= refusals.take()
 
+    def _is_unset(self, name: str) -> bool:
+        value = self._names.get(name)
+        is_stub = type(value) is FunctionType and statements.is_stub(value)
+        return value is None or value is ... or is_stub
+
     async def _execute(self, statement: _Statement, interactivity: str) -> BaseException | None:
         node, skip = statement.node, self._script.skip
         calls = statements.own_functions_reached(node, self._names)
@@ -203,8 +210,6 @@ class CellRunner:
         self._send(Started(statement.cell, statement.position, statement.line, calls))
         error = await self._have_ipython_run(statement, interactivity)
         self.dependence.steps.append(Step(node, self._refusals_met(node), finished=error is None))
-        if error is None and self._too_early:
-            self._bound_at |= dict.fromkeys(statements.bound_names(node), statement.key)
         if not error and isinstance(node, ast.FunctionDef) and node.name in self._script.functions:
             self._answers[node.name] = self._names.get(node.name)
         return error
@@ -226,7 +231,8 @@ class CellRunner:
 
     def _refusals_met(self, node: ast.stmt) -> set[Cause]:
         met = refusals.take()
-        if met and all(self._names.get(name) is not None for name in statements.bound_names(node)):
+        is_guarded = isinstance(node, ast.Try) and bool(met)
+        if is_guarded and not any(map(self._is_unset, statements.bound_names(node))):
             # The student planned for an absent package, and has put something in its place.
             met = {cause for cause in met if cause.kind is not Kind.PACKAGE}
         return met | set(refusals.silent(node)) if refusals.may_be_silent(self._source) else met

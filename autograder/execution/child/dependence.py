@@ -16,6 +16,10 @@ from autograder.execution.protocol.script import ANY_UNBOUND_NAME
 from autograder.model.causes import Cause
 
 _GLOBAL_USES = {"LOAD_NAME", "LOAD_GLOBAL", "STORE_GLOBAL"}
+_THE_FOLDER = "<the working folder>"
+# These give an empty answer where `open` would raise.
+_LOOK_FOR_FILES = {"exists", "glob", "iglob", "is_dir", "is_file", "isdir", "isfile", "iterdir"}
+_LOOK_FOR_FILES |= {"listdir", "rglob", "scandir", "walk"}
 
 
 @dataclass
@@ -36,6 +40,8 @@ class Dependence:
         self._causes: dict[str, set[Cause]] = {}
         self._looks_up: dict[str, set[str]] = defaultdict(set)
         """The names that a function reads only when it is called."""
+        self._part_of: dict[str, set[str]] = {}
+        """For `rows = tables["a"]`, the name whose object a change to `rows` also changes."""
         self._fixed: set[str] = set()
         """Modules, functions and classes, which using them does not change."""
         self._any_unbound: set[Cause] = set()
@@ -81,13 +87,28 @@ class Dependence:
         self._fixed -= bound
         self._fixed |= bound if isinstance(statement, DEFINITIONS) else _imported(statement)
 
+        if isinstance(statement, ast.Assign):
+            for name in bound:
+                self._part_of[name] = set(_root(statement.value))
         if causes and not isinstance(statement, DEFINITIONS):
-            through_functions = self._reach(now) - now
-            for name in {*_maybe_changed(statement), *through_functions} - self._fixed:
+            for name in self._may_have_changed(step, now):
                 if name in self._causes or not hasattr(builtins, name):
                     self._causes[name] = causes | self._causes.get(name, set())
             if "*" in bound or _runs_other_code(statement):
                 self._any_unbound |= causes
+
+    def _may_have_changed(self, step: Step, uses: set[str]) -> set[str]:
+        """Name what a statement could change without binding it."""
+        statement = step.statement
+        names = {*_passed_or_called(statement), *(self._reach(uses) - uses)}
+        if _runs_other_code(statement):
+            names |= self._causes.keys()
+        stored_into = set(_stored_into(statement))
+        names |= stored_into
+        names = names.union(*(self._part_of.get(name, ()) for name in names))
+        if step.refusals and isinstance(statement, ast.Expr):  # Such as a `chdir` or a `!cp`.
+            names.add(_THE_FOLDER)
+        return (names - self._fixed) | stored_into
 
 
 def _names_used(statement: ast.stmt) -> tuple[set[str], set[str]]:
@@ -101,7 +122,8 @@ def _names_used(statement: ast.stmt) -> tuple[set[str], set[str]]:
 
 
 def _globals_in(code: CodeType) -> set[str]:
-    return {step.argval for step in dis.get_instructions(code) if step.opname in _GLOBAL_USES}
+    names = {step.argval for step in dis.get_instructions(code) if step.opname in _GLOBAL_USES}
+    return names if _LOOK_FOR_FILES.isdisjoint(code.co_names) else names | {_THE_FOLDER}
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:
@@ -116,16 +138,21 @@ def _imported(statement: ast.stmt) -> set[str]:
     return set().union(*map(bound_names, imports))
 
 
-def _maybe_changed(statement: ast.stmt) -> Iterator[str]:
-    """Name the objects that it stores into, calls a method of, or passes to a procedure."""
+def _stored_into(statement: ast.stmt) -> Iterator[str]:
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store):
+            yield from _root(node)
+
+
+def _passed_or_called(statement: ast.stmt) -> Iterator[str]:
+    """Name the objects that it calls a method of, or passes to a function that is not built in."""
     for node in ast.walk(statement):
         match node:
-            case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
-                yield from _root(node)
             case ast.Call(ast.Attribute() as method):
                 yield from _root(method)
-            case ast.Call(ast.Name(function), arguments) if not hasattr(builtins, function):
-                yield from (name for argument in arguments for name in _root(argument))
+            case ast.Call(ast.Name(function), given, keywords) if not hasattr(builtins, function):
+                for argument in [*given, *(keyword.value for keyword in keywords)]:
+                    yield from _root(argument)
 
 
 def _root(node: ast.expr) -> Iterator[str]:

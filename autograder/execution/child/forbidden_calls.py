@@ -21,7 +21,7 @@ from autograder.execution.child.imports import is_own_module
 # Python calls these by itself: for a lazy submodule, in `isinstance`, and to collect garbage.
 _IMPLICIT = {"__getattr__", "__dir__", "__del__", "__instancecheck__", "__subclasscheck__"}
 _IMPLICIT |= {"__subclasshook__"}
-_C_HOMES = {"posix": "os", "nt": "os"}
+_BEHIND_OS = {"posix", "nt", "posixpath", "ntpath", "genericpath"}
 _import_system: Any = importlib._bootstrap
 
 
@@ -54,7 +54,7 @@ class Watch:
             raise ForbiddenCall(self._used)
 
     def trip(self, name: str) -> None:
-        if self._watching:
+        if self._watching and not _is_the_graders_call(sys._getframe(1)):
             self._used = self._used or name
 
     def _disarm(self) -> None:
@@ -200,11 +200,29 @@ def _is_own_code(frame: FrameType) -> bool:
     return is_own_module(sys.modules.get(frame.f_globals.get("__name__", "")))
 
 
+def _is_the_graders_call(frame: FrameType | None) -> bool:
+    """The runtime works in the midst of a call too, as when it passes a callback's arguments."""
+    while frame and not _is_own_code(frame):
+        module = frame.f_globals.get("__name__", "")
+        if module.startswith("autograder.execution.") and module != __name__:
+            return frame.f_code.co_name != "do_act"
+        frame = frame.f_back
+    return False
+
+
+def _loaded_object(name: str) -> Any:
+    """Find a function, a class or a method without importing anything."""
+    parent, _, attribute = name.rpartition(".")
+    holder = sys.modules.get(parent) or (parent and _loaded_object(parent))
+    if isinstance(holder, type):
+        return getattr(holder, attribute, None)
+    return getattr(holder, "__dict__", {}).get(attribute)
+
+
 def _callables_of(forbidden: str) -> tuple[set[FunctionType], set[int]]:
     """Return the loaded Python functions that a name covers, and the ids of its other callables."""
     modules = [m for name, m in list(sys.modules.items()) if m and _is_within(name, forbidden)]
-    parent, _, attribute = forbidden.rpartition(".")
-    if not modules and (named := getattr(sys.modules.get(parent), "__dict__", {}).get(attribute)):
+    if not modules and (named := _loaded_object(forbidden)):
         return set(_functions_in(named)), {id(named)} if _is_compiled(named) else set()
     # A package often gathers its functions from a private module beside it, or from C.
     package = forbidden.partition(".")[0]
@@ -231,7 +249,9 @@ def _home_of(value: object) -> str:
         home = getattr(value, "__module__", None) if callable(value) else "-"
     except Exception:
         return "-"
-    return _C_HOMES.get(home, home) if isinstance(home, str) else ""
+    if not isinstance(home, str):
+        return ""
+    return "os" if home in _BEHIND_OS else home
 
 
 def _functions_in(value: Any) -> Iterator[FunctionType]:
@@ -255,10 +275,14 @@ def _is_compiled(value: object) -> bool:
     return not (has_python or issubclass(value, BaseException))
 
 
-def is_misspelt(name: str) -> bool:
-    """Whether a dotted name leads nowhere, although its package is installed."""
+def why_unwatchable(name: str) -> str:
+    """Say what is wrong with a dotted name, if its package is installed."""
     try:
-        pkgutil.resolve_name(name)
+        named = pkgutil.resolve_name(name)
+        holder = pkgutil.resolve_name(name.rpartition(".")[0])
     except (ImportError, AttributeError):
-        return name.partition(".")[0] in sys.modules
-    return False
+        return "does not exist" if name.partition(".")[0] in sys.modules else ""
+    is_watchable = isinstance(named, ModuleType) or any(_functions_in(named))
+    if is_watchable or (isinstance(holder, ModuleType) and _is_compiled(named)):
+        return ""
+    return "is not a function or a method that can be watched"

@@ -52,6 +52,8 @@ def when_imported(name: str, hook: Hook) -> None:
 def is_own_module(module: object) -> bool:
     """Whether it is the notebook, or a file in the notebook's folder."""
     names = getattr(module, "__dict__", {}) if type(module) is ModuleType else {}
-    file = names.get("__file__")
-    in_folder = isinstance(file, str) and file.startswith(notebook_folder + os.sep)
-    return in_folder or names.get("__name__") == "__main__"
+    return is_own_file(names.get("__file__")) or names.get("__name__") == "__main__"
+
+
+def is_own_file(path: object) -> bool:
+    return isinstance(path, str) and path.startswith(notebook_folder + os.sep)

@@ -6,13 +6,18 @@ import os
 import re
 import socket
 import sys
+import traceback
 from collections.abc import Iterator
+from importlib.machinery import SourceFileLoader
+from typing import Any
 
 from IPython.core.error import UsageError
 
+from autograder.execution.child import imports
 from autograder.model.causes import Cause, Kind
 
 _DENIED = {errno.EACCES, errno.EPERM, errno.ENOSYS, errno.EXDEV, errno.EAGAIN, errno.EOPNOTSUPP}
+_NO_TERMINAL = {errno.ENOTTY, errno.ENXIO}
 _NO_GPU = re.compile(r"\b(CUDA|cuda|NVIDIA|MPS|mps|GPUs?|xpu)\b")
 _SYSTEM_ERROR = re.compile(
     "Permission denied|Operation not permitted|Function not implemented|Network is unreachable"
@@ -20,12 +25,25 @@ _SYSTEM_ERROR = re.compile(
     "|can't start new thread|killed by signal|terminated abruptly",
     re.I,
 )
-_ELSEWHERE = r"/(Users|Volumes|content|home|kaggle|mnt|gdrive|tmp)/|[A-Za-z]:(\\+|/)\w\w"
+_ELSEWHERE = (
+    r"/(Users|Volumes|content|home|kaggle|mnt|gdrive|tmp)/|\b[A-Za-z]:(\\+|/)\w\w|(~|\.\.)/"
+)
 _OWN_PATH = re.compile(_ELSEWHERE)
 _DOWNLOAD = re.compile(r"\b(wget|curl|gdown|git clone|kaggle)\b")
 _WORTH_READING = re.compile(f"{_ELSEWHERE}|{_DOWNLOAD.pattern}")
 _NEVER_A_REFUSAL = {"KeyError", "IndexError", "ValueError", "TypeError", "StopIteration"}
 _LONGEST_CHAIN = 10
+_COMMANDS = ("system", "getoutput", "run_line_magic")
+_COMMAND_ERROR = re.compile(f"{_SYSTEM_ERROR.pattern}|not found|resolve", re.I)
+# It must still run where the function has been pickled to another interpreter.
+_REPORTING_TRY = """
+try:
+    pass
+except (OSError, ImportError, EOFError, RuntimeError):
+    __import__("sys").__dict__.get("_note_handled", lambda: 0)()
+    raise
+"""
+_compile_module = SourceFileLoader.source_to_code
 
 met: set[Cause] = set()
 """Since it was last emptied, whether the student's code handled them or not."""
@@ -33,6 +51,7 @@ met: set[Cause] = set()
 
 def install() -> None:
     vars(sys)["_note_handled"] = lambda: note(sys.exception())
+    SourceFileLoader.source_to_code = _compile_reporting  # type: ignore[assignment]
 
 
 def take() -> set[Cause]:
@@ -43,15 +62,14 @@ def take() -> set[Cause]:
 
 def note(error: BaseException | None) -> Cause | None:
     """A library often raises an error of its own in place of the system's, so the chain is read."""
-    for _ in range(_LONGEST_CHAIN):
-        if error is None:
-            break
-        if cause := _refusal(error):
-            if len(met) < 100:
-                met.add(cause)
-            return cause
+    chain: list[BaseException] = []
+    while error is not None and len(chain) < _LONGEST_CHAIN:
+        chain.append(error)
         error = error.__cause__ or error.__context__
-    return None
+    causes = (recognise(link) for recognise in (_refusal, _refusal_by_text) for link in chain)
+    if (cause := next(filter(None, causes), None)) and len(met) < 100:
+        met.add(cause)
+    return cause
 
 
 def _refusal(error: BaseException) -> Cause | None:
@@ -66,17 +84,28 @@ def _refusal(error: BaseException) -> Cause | None:
             return Cause(Kind.PACKAGE, magic[1])
         case EOFError() if "reading a line" in str(error) or not error.args:
             return Cause(Kind.KEYBOARD)
+        case KeyError(args=[str(name)]) if _is_from_environ(error):
+            return Cause(Kind.DENIED, example=f"the variable {name} is not set")
         case OSError() if cause := _of_the_system(error):
             return cause
         case AssertionError() | RuntimeError() if _NO_GPU.search(_first_line(error)):
             return Cause(Kind.GPU)
+    return None
+
+
+def _refusal_by_text(error: BaseException) -> Cause | None:
+    """Code written in C often passes on only the text of the system's error."""
     if isinstance(error, KeyError | IndexError | NameError | TypeError | AttributeError):
         return None
-    # Code written in C often passes on only the text of the system's error.
     text = _first_line(error)
     if "No space left on device" in text or "disk is full" in text:
         return Cause(Kind.FULL_DISK)
     return Cause(Kind.DENIED, example=text) if _SYSTEM_ERROR.search(text) else None
+
+
+def _is_from_environ(error: KeyError) -> bool:
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return bool(frames) and frames[-1].f_globals is vars(os)
 
 
 def _of_the_system(error: OSError) -> Cause | None:
@@ -84,7 +113,7 @@ def _of_the_system(error: OSError) -> Cause | None:
         return Cause(Kind.FULL_DISK)
     if isinstance(error, socket.gaierror | socket.herror) or error.errno == errno.ENETUNREACH:
         return Cause(Kind.NETWORK)
-    if error.errno in _DENIED or error.errno == errno.EMFILE:
+    if error.errno in _DENIED or error.errno == errno.EMFILE or error.errno in _NO_TERMINAL:
         return Cause(Kind.DENIED, example=_first_line(error))
     if isinstance(error, FileNotFoundError) or re.search("not found|non-existent", str(error)):
         named = re.search(r"['`\"]+(.+?)['`\"]|^(.+) not found", _first_line(error))
@@ -113,20 +142,43 @@ def silent(statement: ast.stmt) -> Iterator[Cause]:
         match node:
             case ast.Constant(str(text)) if id(node) not in docstrings and _OWN_PATH.match(text):
                 yield Cause(Kind.OWN_PATH, example=text[:200])
-            case ast.Call(ast.Attribute(attr="getoutput"), [ast.Constant(str(command))]):
-                if _DOWNLOAD.search(command):
+            case ast.Call(ast.Attribute(attr=method), [*_, ast.Constant(str(line))]):
+                if method in _COMMANDS and _DOWNLOAD.search(line):
                     yield Cause(Kind.NETWORK)
+                elif method in _COMMANDS and _OWN_PATH.search(line):
+                    yield Cause(Kind.OWN_PATH, example=line[:200])
 
 
 def report_handled(node: ast.AST) -> None:
-    """Have each `except` say what it caught. A swallowed refusal may still cost an answer."""
+    """Have each `try` report a refusal on its way to the handlers, which may swallow it.
+
+    Other exceptions pass by at almost no cost, since a loop may handle millions.
+    """
     for child in ast.iter_child_nodes(node):
-        # A decorator such as Numba's may compile the function, and would not know this call.
+        # A decorator such as Numba's may compile the function, and would not know this code.
         if not getattr(child, "decorator_list", None):
             report_handled(child)
-    if isinstance(node, ast.ExceptHandler) and getattr(node.type, "id", "") not in _NEVER_A_REFUSAL:
-        # It must still run where the function has been pickled to another interpreter.
-        call = ast.parse("__import__('sys').__dict__.get('_note_handled', lambda: 0)()").body[0]
-        for part in ast.walk(call):
+    if isinstance(node, ast.Try) and any(map(_may_catch_a_refusal, node.handlers)):
+        [inner] = ast.parse(_REPORTING_TRY).body
+        for part in ast.walk(inner):
             ast.copy_location(part, node)
-        node.body.insert(0, call)
+        assert isinstance(inner, ast.Try)
+        inner.body, node.body = node.body, [inner]
+
+
+def _may_catch_a_refusal(handler: ast.ExceptHandler) -> bool:
+    kinds = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
+    return any(getattr(kind, "id", "") not in _NEVER_A_REFUSAL for kind in kinds)
+
+
+def _compile_reporting(loader: Any, data: Any, path: Any, *args: Any, **kwargs: Any) -> Any:
+    if isinstance(data, bytes) and b"except" in data and imports.is_own_file(path):
+        report_handled(data := ast.parse(data, path))
+    return _compile_module(loader, data, path, *args, **kwargs)
+
+
+def note_command(status: int, output: str) -> None:
+    """A shell command that fails raises nothing."""
+    lines = (line for line in output[-2000:].splitlines() if _COMMAND_ERROR.search(line))
+    if status and (line := next(lines, "")):
+        met.add(Cause(Kind.DENIED, example=line.strip()[:200]))

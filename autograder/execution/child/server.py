@@ -158,8 +158,8 @@ class Server:
     def do_forbid(self, names: list[str]) -> None:
         self._watch.forbid(names)
 
-    def do_is_misspelt(self, name: str) -> bool:
-        return forbidden_calls.is_misspelt(name)
+    def do_why_unwatchable(self, name: str) -> str:
+        return forbidden_calls.why_unwatchable(name)
 
     def do_summarise(self, operands: list[Any]) -> tuple[str | None, bool]:
         return state.summarise(*operands)

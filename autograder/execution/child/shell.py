@@ -14,12 +14,16 @@ from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from traitlets.config import Config
 
+from autograder.execution.child import refusals
 from autograder.execution.child.stand_ins import ignore
 from autograder.execution.protocol.script import NothingInstalled
 
 RunStatements = Callable[[list[ast.stmt], str, str, ExecutionResult], Awaitable[bool]]
 
-_INSTALLER = re.compile(r"\s*(\S+ +)*?\S*\b(pip3?|conda|mamba|apt|apt-get|uv) +(\S+ +)*?install\b")
+_INSTALLER = re.compile(
+    r"(^|&&|;)\s*(sudo +)?(\S+ +-m +)?"
+    r"\S*\b(pip3?|conda|mamba|apt|apt-get|uv) +(\S+ +){0,4}install\b"
+)
 _MAY_BE_IPYTHON = re.compile(r"^\s*[%!,;/]|=[\s\\]*[%!]|\?", re.M)
 INSTALLER_MAGICS = ("pip", "conda", "mamba", "micromamba", "uv")
 NEED_A_SCREEN = (
@@ -117,15 +121,21 @@ class ZMQInteractiveShell(InteractiveShell):
 
     def system(self, cmd: str) -> None:
         """IPython's own needs a terminal. This prints what that would, and no input is typed."""
-        if _INSTALLER.match(cmd[:200]):
+        if _INSTALLER.search(cmd[:200]):
             raise NothingInstalled
         if cmd.rstrip().endswith("&"):
             raise OSError("Background processes not supported.")
         streams: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         done = subprocess.run(self.var_expand(cmd, depth=1), shell=True, check=False, **streams)
-        print(done.stdout.decode(errors="replace").replace("\n", "\r\n"), end="")
-        status = done.returncode
+        output, status = done.stdout.decode(errors="replace"), done.returncode
+        print(output.replace("\n", "\r\n"), end="")
+        refusals.note_command(status, output)
         self.user_ns["_exit_code"] = 128 - status if status > 128 else status
+
+    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
+        output = super().getoutput(cmd, split, depth + 1)
+        refusals.note_command(1, "\n".join(output[-5:]) if split else output)  # It has no status.
+        return output
 
 
 Shell = ZMQInteractiveShell
@@ -159,5 +169,8 @@ def _refuse_install(line: str) -> NoReturn:
 
 def _once(magic: str, line: str) -> str:
     """Have %timeit run its code once, not for several seconds, unless it says how often."""
-    says_how_often = re.match(r"(\s*-\w+( +\d+)?)*?\s*-n *\d", line)
-    return f"-n1 -r1 {line}" if magic == "timeit" and not says_how_often else line
+    options = re.match(r"(\s*-\w+( +\d+)?)*", line)
+    given = options[0] if options else ""
+    if magic != "timeit" or re.search(r"-\w*n *\d", given):
+        return line
+    return f"-n1 {line}" if re.search(r"-\w*r *\d", given) else f"-n1 -r1 {line}"

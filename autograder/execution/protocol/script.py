@@ -28,6 +28,8 @@ class Script:
     """Go on after any error. Otherwise only after those that another machine would not raise."""
     functions: list[str] = field(default_factory=list)
     """The functions that the assignment asks for."""
+    answers: list[str] = field(default_factory=list)
+    """All the names that it asks for."""
     cell_seed: int | None = None
     seed_variable: str | None = None
     skip: list[tuple[int, int]] = field(default_factory=list)

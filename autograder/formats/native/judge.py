@@ -73,10 +73,10 @@ class PytestJudge:
         forbidden = (settings.for_question(q.id).forbid or () for q in assignment.questions)
         with self._sessions.open(program_of(assignment, [])) as session:
             for name in sorted({name for names in forbidden for name in names if "." in name}):
-                reply = session.request("is_misspelt", name, seconds=_IMPORT_SECONDS)
-                if getattr(reply, "value", False):
+                reply = session.request("why_unwatchable", name, seconds=_IMPORT_SECONDS)
+                if why := getattr(reply, "value", ""):
                     where = locate(assignment.settings_file, "forbid")
-                    raise AuthorError(where, f"`{name}`, under `forbid`, does not exist.")
+                    raise AuthorError(where, f"`{name}`, under `forbid`, {why}.")
 
     def examine(
         self, program: Program, only: Collection[str] | None = None, *, stop_early: bool = False

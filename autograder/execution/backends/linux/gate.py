@@ -28,6 +28,8 @@ from autograder.execution.backends.linux.unix_sockets import UnixSockets
 from autograder.execution.backends.linux.workspace import Workspace
 
 _SHARED_ANONYMOUS = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS
+_AS_GZIP_OPENS = os.O_NOFOLLOW | os.O_NOCTTY | os.O_NONBLOCK
+"""It refuses a file that has other links, as xz does, so it is given a copy."""
 _ALWAYS_HELD = """
     clone fork vfork kill tkill tgkill open openat creat unlink unlinkat link linkat memfd_create
     chmod fchmod fchmodat utimensat truncate
@@ -143,6 +145,8 @@ class Gate:
             fd = self.shared_memory.open(path, flags)
         elif flags & os.O_ACCMODE != os.O_RDONLY:
             self._files.prepare_write(call.locate(folder, path), emptied=bool(flags & os.O_TRUNC))
+        elif flags & _AS_GZIP_OPENS == _AS_GZIP_OPENS:
+            self._files.prepare_write(call.locate(folder, path), emptied=False)
         elif path.startswith("/proc") and not flags & os.O_PATH:
             fd = self._open_in_proc(call.thread, path)
         return None if fd is None else call.give(fd, close_on_exec=bool(flags & os.O_CLOEXEC))

@@ -70,7 +70,7 @@ class OwnFiles:
                     yield copy
                 return
             if _looks_shared(file):  # `cp` gives a copy the mode of its source.
-                os.chmod(file, _ORDINARY_MODE)
+                os.chmod(file, stat.S_IMODE(info.st_mode) | _ORDINARY_MODE)
             yield file
 
     @contextlib.contextmanager
@@ -82,11 +82,12 @@ class OwnFiles:
                 copy = f"/proc/self/fd/{created.fileno()}"
                 if keep_contents:
                     shutil.copyfile(file, copy)
+                os.chmod(copy, stat.S_IMODE(os.stat(file).st_mode) | _ORDINARY_MODE)
                 yield copy
 
 
 def _looks_shared(path: str) -> bool:
     try:
-        return os.stat(path).st_mode == stat.S_IFREG | SHARED_FILE_MODE
+        return os.stat(path).st_mode & ~0o111 == stat.S_IFREG | SHARED_FILE_MODE
     except OSError:
         return False
