@@ -2,7 +2,7 @@
 
 Checks can keep state anywhere: in a module's generator, a `parametrize` list or a cache. So each
 examination runs in a fork of the process that collected them. Where that would not do, they are
-imported and collected again.
+imported and collected again. Both are spared only while it can be seen that nothing has changed.
 """
 
 import contextlib
@@ -19,6 +19,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
+import numpy as np
+
+from autograder.checks.statelessness import digest, use_only_plain_libraries
 from autograder.checks.suite import Suite, with_suite
 from autograder.checks.tracebacks import is_course_file
 from autograder.errors import AutograderError
@@ -36,21 +39,44 @@ class Isolation:
         self.suite = suite
         self._assignment, self._can_fork = assignment, can_fork
         self._prctl = ctypes.CDLL(None).prctl if can_fork else None
+        self._numpy_errors: Any = np.geterr()
+        self._numpy_printing: Any = np.get_printoptions()
+        self._modules = _course_modules(assignment)
+        self._first_state: str | None = None
+        """A digest, kept while the checks run in this process."""
 
     def run(self, action: Callable[[Suite], T]) -> T:
-        return self._in_fork(action) if self._can_fork else self._collected_again(action)
+        if self._first_state is None:
+            return self._in_fork(action) if self._can_fork else self._collected_again(action)
+        try:
+            return action(self.suite)
+        finally:
+            if self._state() != self._first_state:  # No fork of this process would be clean now.
+                self._first_state, self._can_fork = None, False
+                np.seterr(**self._numpy_errors)
+                np.set_printoptions(**self._numpy_printing)
 
-    def run_and_warm_up(self, action: Callable[[Suite], T]) -> T:
-        """Also import here the libraries that it imported, so that no later fork has to."""
+    def run_trial(self, action: Callable[[Suite], T]) -> T:
+        """Run the checks for the first time, and learn from that how best to run them again."""
+        if self._first_state or not self._can_fork:
+            return self.run(action)
+        is_plain = use_only_plain_libraries([sys.modules[name] for name in self._modules])
+        before = self._state() if is_plain else None
 
-        def also_modules(suite: Suite) -> tuple[T, list[str]]:
-            return action(suite), sorted(sys.modules.keys() - _course_modules(self._assignment))
+        def observed(suite: Suite) -> tuple[T, bool, list[str]]:
+            result = action(suite)
+            libraries = sys.modules.keys() - _course_modules(self._assignment)
+            return result, bool(before) and self._state() == before, sorted(libraries)
 
-        result, modules = self.run(also_modules)
-        for name in modules:
+        result, is_unchanged, libraries = self._in_fork(observed)
+        for name in libraries:  # So that no later fork has to import them.
             with contextlib.suppress(Exception):
                 importlib.import_module(name)
+        self._first_state = before if is_unchanged else None
         return result
+
+    def _state(self) -> str | None:
+        return digest(self._modules)
 
     def _collected_again(self, action: Callable[[Suite], T]) -> T:
         results = []

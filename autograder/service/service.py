@@ -1,14 +1,18 @@
 """What every grading service does, wherever its workers are."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from itertools import islice
 from typing import Self, TypeVar
 
 from autograder.service.worker import Job, Setup, WorkerFailed
 
 K = TypeVar("K")
 T = TypeVar("T")
+_BATCH_SECONDS = 0.25
+"""Saving results costs a flush of the disk, however many there are."""
 
 
 class GradingService(ABC):
@@ -32,19 +36,26 @@ class GradingService(ABC):
     def run(
         self, setup: Setup, jobs: Iterable[tuple[K, Job[T]]]
     ) -> Iterator[list[tuple[K, T | WorkerFailed]]]:
-        """Yield outcomes as they finish. Only a few jobs are drawn ahead, to keep memory flat."""
+        """Yield outcomes in batches, each soon after its first is known.
+
+        Only a few jobs are drawn ahead, so that memory does not grow with the class.
+        """
+        waiting = iter(jobs)
         pending: dict[Future[T | WorkerFailed], K] = {}
-
-        def finished() -> list[tuple[K, T | WorkerFailed]]:
-            done, _ = wait(pending, return_when=FIRST_COMPLETED)
-            return [(pending.pop(future), future.result()) for future in done]
-
-        for key, job in jobs:
-            pending[self.submit(setup, job)] = key
-            if len(pending) >= self._most_in_flight():
-                yield finished()
-        while pending:
-            yield finished()
+        batch: list[tuple[K, T | WorkerFailed]] = []
+        due = 0.0
+        while True:
+            for key, job in islice(waiting, max(self._most_in_flight() - len(pending), 0)):
+                pending[self.submit(setup, job)] = key
+            if batch and (not pending or time.monotonic() >= due):
+                yield batch
+                batch = []
+            if not pending:
+                return
+            patience = max(due - time.monotonic(), 0) if batch else None
+            done, _ = wait(pending, patience, FIRST_COMPLETED)
+            due = due if batch else time.monotonic() + _BATCH_SECONDS
+            batch += [(pending.pop(future), future.result()) for future in done]
 
     def __enter__(self) -> Self:
         return self

@@ -113,6 +113,26 @@ def test_identical_notebooks_meet_identical_checks(tmp_path, state, draw):
     assert scores in ("0" * 8, "1" * 8)
 
 
+@pytest.mark.parametrize(
+    ("state", "spoils", "is_clean"),
+    [
+        ("seen = []", "seen.append(1)", "not seen"),
+        ("class C: n = 0", "C.n = 1", "not C.n"),
+        ("import functools\nkept = functools.cache(list)", "kept().append(1)", "not kept()"),
+        ("", "np.seterr(all='raise')", "np.geterr()['divide'] == 'warn'"),
+        ("", "np.spoilt = 1", "not hasattr(np, 'spoilt')"),
+        ("import os", "os.environ['A'] = '1'", "'A' not in os.environ"),
+    ],
+)
+def test_state_that_only_a_wrong_answer_changes_reaches_nobody(tmp_path, state, spoils, is_clean):
+    checks = (
+        f"{state}\ndef test_value(student):\n    assert {is_clean}\n"
+        f"    if student.x != 1:\n        {spoils}\n        assert False"
+    )
+    answers = [f"x = {x}" for x in (1, 0, 1, 0, 1)]
+    assert graded(tmp_path, question("q", 1, "x = 1"), checks, answers) == "10101"
+
+
 MIXED_CHECKS = f"""
 from autograder import assert_close
 R = np.random.default_rng()

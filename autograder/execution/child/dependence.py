@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from types import CodeType
 
-from autograder.execution.child.statements import DEFINITIONS, IMPORTS, bound_names
+from autograder.execution.child.statements import DEFINITIONS, IMPORTS, bound_names, root_name
 from autograder.execution.protocol.script import ANY_UNBOUND_NAME
 from autograder.model.causes import Cause
 
@@ -89,7 +89,7 @@ class Dependence:
 
         if isinstance(statement, ast.Assign):
             for name in bound:
-                self._part_of[name] = set(_root(statement.value))
+                self._part_of[name] = set(root_name(statement.value))
         if causes and not isinstance(statement, DEFINITIONS):
             for name in self._may_have_changed(step, now):
                 if name in self._causes or not hasattr(builtins, name):
@@ -141,7 +141,7 @@ def _imported(statement: ast.stmt) -> set[str]:
 def _stored_into(statement: ast.stmt) -> Iterator[str]:
     for node in ast.walk(statement):
         if isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store):
-            yield from _root(node)
+            yield from root_name(node)
 
 
 def _passed_or_called(statement: ast.stmt) -> Iterator[str]:
@@ -149,17 +149,10 @@ def _passed_or_called(statement: ast.stmt) -> Iterator[str]:
     for node in ast.walk(statement):
         match node:
             case ast.Call(ast.Attribute() as method):
-                yield from _root(method)
+                yield from root_name(method)
             case ast.Call(ast.Name(function), given, keywords) if not hasattr(builtins, function):
                 for argument in [*given, *(keyword.value for keyword in keywords)]:
-                    yield from _root(argument)
-
-
-def _root(node: ast.expr) -> Iterator[str]:
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    if isinstance(node, ast.Name):
-        yield node.id
+                    yield from root_name(argument)
 
 
 def _runs_other_code(statement: ast.stmt) -> bool:

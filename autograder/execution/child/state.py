@@ -1,8 +1,10 @@
-"""Sums up the state that a call could change, to learn whether its result may be reused."""
+"""Sums up the state that some code could change, to learn whether it has."""
 
+import functools
 import hashlib
 import pickle
 import sys
+from collections.abc import Callable
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -10,21 +12,26 @@ from autograder.execution.child.imports import is_own_module
 from autograder.execution.child.statements import names_in
 
 _BEYOND_SIGHT = {"eval", "exec", "globals", "open", "vars"}
+_CACHED_FUNCTION = type(functools.cache(len))
 
 
 class _Summariser(pickle.Pickler):
-    """Pickles the notebook's own functions, classes and modules by what they hold, not by name."""
+    """Pickles own functions, classes and modules by what they hold, not by name."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_own: Callable[[object], bool]) -> None:
+        self._is_own = is_own
         self.digest = hashlib.sha256()
         self.reaches_data = False
         self._seen: set[int] = set()
         super().__init__(SimpleNamespace(write=self.digest.update), pickle.HIGHEST_PROTOCOL)
 
     def persistent_id(self, value: Any) -> Any:
+        if isinstance(value, _CACHED_FUNCTION):  # What it has cached cannot be seen.
+            raise pickle.PicklingError
         if _is_data(value):
             return None
-        if id(value) in self._seen or not _is_own(value):
+        home = value if isinstance(value, ModuleType) else sys.modules.get(value.__module__)
+        if id(value) in self._seen or not self._is_own(home):
             return str(id(value))
         self._seen.add(id(value))
         held = _held_by(value)
@@ -32,19 +39,16 @@ class _Summariser(pickle.Pickler):
         return [held]
 
 
-def summarise(*values: object) -> tuple[str | None, bool]:
+def summarise(
+    *values: object, is_own: Callable[[object], bool] = is_own_module
+) -> tuple[str | None, bool]:
     """Return a digest of all that they reach, if it can be had, and whether any of it is data."""
-    summariser = _Summariser()
+    summariser = _Summariser(is_own)
     try:
         summariser.dump(values)
     except Exception:
         return None, True
     return summariser.digest.hexdigest(), summariser.reaches_data
-
-
-def _is_own(definition: Any) -> bool:
-    module = definition if isinstance(definition, ModuleType) else None
-    return is_own_module(module or sys.modules.get(definition.__module__))
 
 
 def _held_by(definition: Any) -> dict[str, Any]:

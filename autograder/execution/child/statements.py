@@ -87,6 +87,14 @@ def bound_names(statement: ast.stmt) -> set[str]:
     return names
 
 
+def root_name(node: ast.expr) -> Iterator[str]:
+    """Yield `a` for `a.b[c]`, and nothing for an expression that starts with no name."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    if isinstance(node, ast.Name):
+        yield node.id
+
+
 def is_stub(function: Any) -> bool:
     code = getattr(function, "__code__", None)
     if code is None or code.co_name == "__init__":

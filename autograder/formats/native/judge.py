@@ -37,7 +37,7 @@ class PytestJudge:
 
     def reseed(self, seed: int) -> None:
         """Draw the problems from a seed, and require the reference to pass on them."""
-        found, memo = self._isolation.run_and_warm_up(partial(self._try_reference, seed))
+        found, memo = self._isolation.run_trial(partial(self._try_reference, seed))
         for (check, position), verdict in found.failures.items():
             failed = self._suite.checks[check]
             why = " ".join([*found.report.machine_faults, verdict.summary])
