@@ -39,43 +39,45 @@ class GradebookFile:
                 )
             if not create:
                 raise no_results(folder)
-        self._db = sqlite3.connect(
+        self.db = sqlite3.connect(
             path, timeout=_LOCK_SECONDS, isolation_level=None, check_same_thread=False
         )
         self._identity = path.stat()
         try:
             # Not WAL, which keeps commits in a second file and fails on a network drive.
-            self._db.execute("PRAGMA journal_mode = DELETE")
-            self._db.execute("PRAGMA synchronous = FULL")
-            schema.migrate(self._db)
+            self.db.execute("PRAGMA journal_mode = DELETE")
+            self.db.execute("PRAGMA synchronous = FULL")
+            schema.migrate(self.db)
         except sqlite3.DatabaseError as error:
-            self._db.close()
+            self.db.close()
             raise AutograderError(f"{path} cannot be opened: {error}.") from None
 
     @property
-    def db(self) -> sqlite3.Connection:
-        """Return the connection, if it still leads to the gradebook that is in the folder."""
-        if not self._db.in_transaction:
-            now = self._path.stat() if self._path.exists() else None
-            if not (now and now.st_size and os.path.samestat(now, self._identity)):
-                raise AutograderError(
-                    f"{self._path} has been deleted, emptied or replaced since it was opened, "
-                    "so nothing was saved. Start this command again."
-                )
-        return self._db
+    def problem(self) -> str:
+        """Say so if the connection no longer leads to the gradebook that is in the folder."""
+        now = self._path.stat() if self._path.exists() else None
+        if now and now.st_size and os.path.samestat(now, self._identity):
+            return ""
+        return (
+            f"{self._path} has been deleted, emptied or replaced since it was opened, so nothing "
+            "can be saved. Start this command again."
+        )
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Every write goes through this."""
         db = self.db
         if db.in_transaction:
             yield db
             return
+        if problem := self.problem:
+            raise AutograderError(problem)
         db.execute("BEGIN IMMEDIATE")
         with db:
             yield db
 
     def close(self) -> None:
-        self._db.close()
+        self.db.close()
 
 
 def no_results(folder: Path) -> AutograderError:

@@ -48,6 +48,10 @@ class Gradebook:
         return self._file.db.execute(statement, values).fetchall()
 
     @property
+    def problem(self) -> str:
+        return self._file.problem
+
+    @property
     def revision(self) -> int:
         """Changes whenever another connection writes."""
         return int(self._query("PRAGMA data_version")[0][0])
@@ -58,7 +62,8 @@ class Gradebook:
 
     def set_fact(self, name: str, value: bytes | str) -> None:
         if self.fact(name) != value:
-            self._query("REPLACE INTO facts VALUES (?, ?)", name, value)
+            with self.transaction():
+                self._query("REPLACE INTO facts VALUES (?, ?)", name, value)
 
     @property
     def outline(self) -> Outline | None:
@@ -102,7 +107,8 @@ class Gradebook:
 
     def correct_sender(self, attempt: int, sender: Sender, origin: str) -> None:
         update = "UPDATE attempts SET sender = ?, origin = ? WHERE id = ?"
-        self._query(update, json.encode(sender), origin, attempt)
+        with self.transaction():
+            self._query(update, json.encode(sender), origin, attempt)
 
     def contents(self, attempt: int) -> Contents:
         files = self._query(

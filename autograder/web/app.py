@@ -1,6 +1,7 @@
 """The review application's pages."""
 
 import hashlib
+import sqlite3
 from collections import Counter
 from typing import Any
 
@@ -61,7 +62,8 @@ def _gradebook() -> CachedGradebook:
 
 
 def _render(page: str, **context: Any) -> str:
-    return render_template(page, snapshot=_gradebook().snapshot, **context)
+    cached = _gradebook()
+    return render_template(page, snapshot=cached.snapshot, problem=cached.book.problem, **context)
 
 
 def _standing() -> Standing:
@@ -214,6 +216,11 @@ def conflict(error: Conflict) -> ResponseReturnValue:
 @pages.app_errorhandler(AutograderError)
 def refused(error: Exception) -> ResponseReturnValue:
     return _problem(str(error), 400)
+
+
+@pages.app_errorhandler(sqlite3.Error)
+def unusable(error: sqlite3.Error) -> ResponseReturnValue:
+    return _problem(_gradebook().book.problem or f"The gradebook cannot be used: {error}.", 500)
 
 
 @pages.app_errorhandler(HTTPException)

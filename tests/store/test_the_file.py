@@ -48,7 +48,7 @@ def test_nothing_is_saved_into_a_gradebook_that_has_gone(course, lose):
     ):
         lose(course)
         before = course.scores()
-        with pytest.raises(AutograderError, match="nothing was saved"):
+        with pytest.raises(AutograderError, match="nothing can be saved"):
             book.decide("Override", "ada", "", None, 0)
     assert course.scores() == before
 

@@ -277,6 +277,36 @@ def test_staff_settle_who_owns_what(course, page):
     ]
 
 
+def test_staff_accept_a_cause_and_pick_an_attempt(course, page):
+    course.grade({"bo/hw/hw.ipynb": with_essay("No idea.", DOUBLE, "from absent import square")})
+    decide(course, "Mark", "bo", "essay")
+    assert course.scores()["bo"]["status"] == "needs review"
+    click(page, page.get_by_role("link", name="Causes"))
+    click(page, page.get_by_role("button", name="Accept these scores"))
+    assert course.scores()["bo"]["status"] == "graded"
+    click(page, page.get_by_role("link", name="bo"))
+    click(page, page.get_by_role("button", name="Count this one"))
+    expect(page.locator("[data-attempt='1']")).to_contain_text("counts")
+    expect(page.get_by_label("Notebook")).to_contain_text("square = abs")
+
+
+def test_an_unknown_owner_is_asked_for_and_cannot_be_accepted(course, page):
+    write(course.folder, {"roster.csv": "ID\nada\ncy"})
+    course.grade({}, "--roster", "roster.csv")
+    click(page, page.get_by_role("link", name="bo", exact=True))
+    expect(page.get_by_text("Whose is it?")).to_be_visible()
+    expect(page.get_by_role("button", name="Accept as it stands")).to_have_count(0)
+
+
+def test_marks_are_refused_once_the_results_have_been_replaced(course, page):
+    open_answer(page, "bo")
+    shutil.rmtree(course.out)
+    course.grade({})
+    page.keyboard.press("1")
+    expect(page.get_by_role("status")).to_contain_text("nothing can be saved")
+    assert course.scores()["bo"]["essay"] == ""
+
+
 def test_a_groups_answer_is_unmarked_while_any_member_waits_for_it(course, page):
     write(course.folder, {"roster.csv": "ID,Group\nada,Red\naaron,Red\nbo,"})
     course.run("grade", "hw", "class", "--roster", "roster.csv")
