@@ -15,6 +15,7 @@ NAMED = {
     "Devices": (r"\binput\b", r"raw_input"),
     "Command line": (r"\.parse_args\(\)", r""),
     "Open figures": (r"\bdf\.boxplot\(grid", r""),
+    "Unfilled memory": (r"\bnnq\.Conv", r"^name output "),
     "Screens and debuggers": (r"\bfig\.show\(\)|\.canvas\.manager\b", r"^errors .*AttributeError"),
 }
 # The real kernel is not confined, so it is given nothing that writes to /tmp by that name. Nor is

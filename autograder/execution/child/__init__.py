@@ -1,12 +1,6 @@
-"""The student's side: the warden, its fork servers, and what each fork runs.
+"""What runs in the student's process: `server` runs the cells, then answers the worker's calls.
 
-    worker ──control socket──► `warden`: decides held system calls, measures, kills, clears up
-       │                           │
-       │                       `fork_server`: imports done, and has never seen a submission
-       │                           │ forks
-       └───────channel──────► student's process (`server`): runs the cells, answers calls
-
-The warden and the fork servers are trusted, and never read a channel. Once a fork has run student
-code, nothing in it can be trusted, this package included. All of them may run in another Python
-environment than the grader, so they count only on IPython, and on what `boot` borrows.
+Once student code has run, nothing in that process can be trusted, this package included. It may be
+another Python environment than the grader's, so these modules count only on IPython, and on what
+`backends.boot` borrows.
 """
