@@ -43,15 +43,18 @@ class _Admission:
         origin = "" if sender.lms and not submission.conflict else self._origin
         if known and (submission.conflict or not (sender.lms or sender.time)):
             sender = _as_last_sent(sender, known)  # A bare file does not say who sent it, or when.
-        digest, files_digest = contents.digest, contents.files_digest
+        digests, files_digest = contents.digests, contents.files_digest
         same = [
             attempt
             for attempt in known
-            if (attempt.digest, attempt.sender.time) == (digest, sender.time)
+            if attempt.digest in digests
+            and attempt.sender.time == sender.time
             and attempt.files_digest in ("", files_digest)
         ]
-        if not self._is_lone and self._would_undo(student, digest, sender, same):
+        if not self._is_lone and self._would_undo(digests, sender, same):
             self.undoing.add(student)
+        elif any(_is_earlier_upload(attempt, sender, known[-1]) for attempt in same):
+            self.older.add(student)
         elif same and (same[-1] is known[-1] or (submission.sender.time and not self._is_lone)):
             self._update(same[-1], sender, contents, origin)
         else:
@@ -59,13 +62,13 @@ class _Admission:
                 self.older.add(student)
             known.append(self._book.add_attempt(sender, contents, origin))
 
-    def _would_undo(self, student: str, digest: str, sender: Sender, same: list[Attempt]) -> bool:
+    def _would_undo(self, digests: set[str], sender: Sender, same: list[Attempt]) -> bool:
         """Whether staff have since put other files in the place of these, from somewhere else."""
-        known = self._known[student]
+        known = self._known[sender.student]
         if not known or known[-1].origin in ("", self._origin) or known[-1] in same:
             return False
-        if (student, digest) in self._replaced_long_ago:
-            return known[-1].digest != digest and known[-1].sender.time == sender.time
+        if any((sender.student, digest) in self._replaced_long_ago for digest in digests):
+            return known[-1].digest not in digests and known[-1].sender.time == sender.time
         return bool(same) and any(a.id > same[-1].id and not a.is_refused for a in known)
 
     def _update(self, attempt: Attempt, sender: Sender, contents: Contents, origin: str) -> None:
@@ -75,6 +78,12 @@ class _Admission:
             self._book.correct_sender(attempt.id, sender, origin)
             known = self._known[sender.student]
             known[known.index(attempt)] = replace(attempt, sender=sender, origin=origin)
+
+
+def _is_earlier_upload(attempt: Attempt, sender: Sender, last: Attempt) -> bool:
+    """Canvas gives no time, but each upload has a return path of its own."""
+    is_that_upload = bool(sender.return_path) and not sender.time and attempt.sender == sender
+    return is_that_upload and last.sender.return_path != sender.return_path
 
 
 def _is_later(first: Sender, second: Sender) -> bool:

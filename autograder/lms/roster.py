@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from autograder.errors import AutograderError
 from autograder.model.attempt import Sender
-from autograder.model.person import Person, squash
+from autograder.model.person import Person, loose_id, squash
 from autograder.text import listing
 
 ID_COLUMNS = (
@@ -21,11 +21,6 @@ _GROUP_COLUMNS = "group groups groupname team teamname"
 _NOT_PEOPLE = {"pointspossible", "studenttest", "teststudent", "manualposting", "muted"}
 _NO_GROUP = {"", "na", "none", "nogroup", "tbd", "tba", "unassigned", "individual", "solo", "0"}
 _PARTICIPANT = re.compile(r"\D+?(\d+)")
-
-
-def _loose_id(text: str) -> str:
-    """Undo what spreadsheets do to ids: lost zeros, a trailing .0, and quoting to keep it text."""
-    return re.sub(r"\.0+$", "", text.strip("#'=\" ").casefold()).lstrip("0") or text
 
 
 @dataclass(frozen=True)
@@ -113,7 +108,7 @@ class Roster:
     def _keys(person: Person) -> list[tuple[str, str]]:
         keys = [("group", squash(person.group))]
         for title, id in person.ids.items():
-            keys += [(title, _loose_id(id)), ("exact", id), ("loose", _loose_id(id))]
+            keys += [(title, loose_id(id)), ("exact", id), ("loose", loose_id(id))]
             keys.append(("mailbox", id.partition("@")[0].casefold() if "@" in id else ""))
         words = re.split(r"[\s,]+", person.name)
         keys += [("name", squash("".join(words[i:] + words[:i]))) for i in range(len(words))]
@@ -123,7 +118,7 @@ class Roster:
         return self._columns.get(id_column, self.sheet.column(id_column)) is not None
 
     def with_id_in(self, column: str, id: str) -> list[Person]:
-        return self._index.get((column, _loose_id(id)), [])
+        return self._index.get((column, loose_id(id)), [])
 
     def team(self, name: str) -> list[Person]:
         return self._index.get(("group", squash(name)), [])
@@ -138,8 +133,8 @@ class Roster:
 
     def find(self, sender: Sender) -> list[Person]:
         """Find by any id, and failing that by name."""
-        id = _loose_id(sender.student)
+        id = loose_id(sender.student)
         keys = [("exact", sender.student), ("loose", id), ("mailbox", id)]
-        keys += [("loose", _loose_id(alias)) for alias in sender.aliases]
+        keys += [("loose", loose_id(alias)) for alias in sender.aliases]
         keys.append(("name", squash(sender.name or sender.student)))
         return next(filter(None, map(self._index.get, keys)), [])

@@ -45,8 +45,14 @@ class Contents:
     def digest(self) -> str:
         """Of what staff see, so that a decision can tell when that has changed."""
         if self.refused:
-            return hashlib.sha256(self.refused.problem.encode()).hexdigest()
+            return hashlib.sha256((self.refused.problem + self.files_digest).encode()).hexdigest()
         return self.files_digest
+
+    @property
+    def digests(self) -> set[str]:
+        """Each that a gradebook may know it by. A migrated refusal has only its problem's."""
+        problems = [self.refused.problem] if self.refused else []
+        return {self.digest, *(hashlib.sha256(text.encode()).hexdigest() for text in problems)}
 
 
 @dataclass(frozen=True, slots=True)

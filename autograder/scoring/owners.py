@@ -30,6 +30,11 @@ class Holding:
     def sent_as(self) -> str:
         return self.attempts[0].sender.student
 
+    @property
+    def is_by_name(self) -> bool:
+        """Whether the name that they were sent under is enough to say whose they are."""
+        return self.name_fits and not self.doubt
+
 
 def assign_owners(
     roster: Roster | None, attempts: Iterable[Attempt], assigned: Mapping[int, Person | None]

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from autograder.model.assignment import Outline, Question
@@ -24,6 +24,7 @@ from autograder.store.decisions import (
     Mark,
     Override,
     Reviewed,
+    about_attempt,
 )
 from autograder.text import points
 
@@ -85,11 +86,13 @@ class Scorer:
         )
         return most * (1 - self._lateness(standing) / 100)
 
-    def _about_the_work(self, kind: type[C], standing: Standing, question: str = "") -> C | None:
+    def _about_the_work(
+        self, kind: type[C], standing: Standing, question: str = "", *, among: Iterable[str]
+    ) -> C | None:
         """A decision on this attempt comes first. One on another is carried over, and checked."""
-        own, *others = standing.attempt_subjects
+        own = about_attempt(standing.attempt.id)
         has_own = self._decisions.latest(kind.__name__, [own], question)
-        return self._decisions.get(kind, [own] if has_own else others, question)
+        return self._decisions.get(kind, [own] if has_own else among, question)
 
     def _held(self, standing: Standing) -> Iterator[Flag]:
         id = standing.attempt.id
@@ -110,8 +113,10 @@ class Scorer:
             standing.comments[question.id] = [shared.comment]
         if not is_decided:
             return score
-        if question.manual and (mark := self._about_the_work(Mark, standing, question.id)):
-            score = self._marked(standing, question, mark)
+        if question.manual:
+            attempts = standing.attempt_subjects
+            if mark := self._about_the_work(Mark, standing, question.id, among=attempts):
+                score = self._marked(standing, question, mark)
         override = self._override(standing, question.id, question.points)
         return override.score if override else score
 
@@ -139,9 +144,10 @@ class Scorer:
             now = Basis(override.basis.automatic, possible)
         if override.score > possible:
             standing.doubts.append(Flag(FlagKind.OVER_MAXIMUM, question))
-        elif override.digest != standing.digest:
+            return override
+        if override.digest != standing.digest:
             standing.doubts.append(Flag(FlagKind.OVERRIDE_OUTDATED, question))
-        elif _spelt(now) != _spelt(override.basis):
+        if _spelt(now) != _spelt(override.basis):
             said = (
                 f"{question or 'The total'} was {_spelt(override.basis)} when it was overridden, "
                 f"and would now be {_spelt(now)}."
@@ -153,7 +159,9 @@ class Scorer:
     def _lateness(self, standing: Standing) -> float:
         if (policy := self._outline.settings.late) is None:
             return 0
-        entered = self._about_the_work(HandIn, standing)
+        # The time of a later attempt says nothing about an earlier one.
+        so_far = (attempt.id for attempt in standing.attempts if attempt.id < standing.attempt.id)
+        entered = self._about_the_work(HandIn, standing, among=map(about_attempt, so_far))
         extension = self._decisions.get(Extension, standing.group_subjects)
         if entered and entered.digest != standing.digest:
             standing.doubts.append(Flag(FlagKind.TIME_OUTDATED))

@@ -41,7 +41,11 @@ class Standings:
         self.set_aside = [a for a in attempts if aside.get(_subject(a)) == SetAside(a.digest)]
         uncounted = {attempt.id for attempt in self.set_aside}
         counted = [attempt for attempt in attempts if attempt.id not in uncounted]
-        self._holdings, self._missing = assign_owners(roster, counted, self._assigned(attempts))
+        assigned = self._assigned(attempts)
+        self._holdings, self._missing = assign_owners(roster, counted, assigned)
+        self._aside_by_sender: dict[str, list[str]] = {}
+        for attempt in (attempt for attempt in self.set_aside if attempt.id not in assigned):
+            self._aside_by_sender.setdefault(attempt.sender.student, []).append(_subject(attempt))
         self._has_strays = any(holding.doubt for holding in self._holdings)
 
     def _assigned(self, attempts: Sequence[Attempt]) -> dict[int, Person | None]:
@@ -104,6 +108,8 @@ class Standings:
     ) -> Iterator[Standing]:
         of_attempts = [_subject(attempt) for attempt in reversed(holding.attempts)]
         shared = [*self._subjects_of(holding.owners), *of_attempts]
+        # An extension outlasts the attempt that it was granted on.
+        shared += self._aside_by_sender.get(holding.sent_as, []) if holding.is_by_name else []
 
         def row(attempt: Attempt) -> Standing:
             possible = self._outline.possible
@@ -116,10 +122,13 @@ class Standings:
             standing = row(counting)
             standing.person, standing.doubts = person, list(self._doubts(holding))
             standing.own_subjects = self._subjects_of([person] if person else [])
+            standing.group_subjects = list(dict.fromkeys([*standing.own_subjects, *shared]))
             if person and (position > 0 or holding.under_group_name):
                 standing.student, standing.is_shared = names.claim(person.id), True
                 if self._has_strays and not holding.under_group_name:
                     standing.doubts.append(Flag(FlagKind.MAY_HAVE_OWN_WORK))
+            elif holding.is_assigned:  # Staff may yet correct the owner.
+                standing.own_subjects = of_attempts + standing.own_subjects
             else:
                 standing.own_subjects += of_attempts
             yield standing

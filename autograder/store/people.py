@@ -1,13 +1,14 @@
 """Gives each person one number, which stays theirs from one roster to the next."""
 
+import re
 import sqlite3
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from msgspec import json
 
-from autograder.model.person import Person, squash
+from autograder.model.person import Person, loose_id, squash
 
 
 @dataclass
@@ -20,16 +21,37 @@ class _Known:
 
     def likeness(self, person: Person) -> int:
         """One roster's id can be someone else's in another, so one id alone is not enough."""
-        shared = len({*person.ids.values(), person.id} & set(self.every_id))
+        theirs = _loose_ids(person)
+        shared = theirs & set(map(loose_id, self.every_id))
         same_name = bool(self.name) and _words(self.name) == _words(person.name)
-        same_columns = self.ids.keys() == person.ids.keys()
-        if not (shared > 1 or same_name or same_columns or not (self.name and person.name)):
+        # A number outlasts a new name and username. A word such as N/A may be a placeholder.
+        is_telling = shared == theirs or any(re.search("[1-9]", id) for id in shared)
+        same_columns = self.ids.keys() == person.ids.keys() and is_telling
+        if not (len(shared) > 1 or same_name or same_columns or not (self.name and person.name)):
             return 0
-        return 2 * (shared + same_name) + (person.id == self.every_id[0])
+        return 2 * (len(shared) + same_name) + (person.id == self.every_id[0])
 
 
-def _words(name: str) -> list[str]:
-    return sorted(map(squash, name.replace(",", " ").split()))
+def _loose_ids(person: Person) -> set[str]:
+    return set(map(loose_id, [*person.ids.values(), person.id]))
+
+
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(sorted(map(squash, name.replace(",", " ").split())))
+
+
+def _namesakes(known: list[_Known], people: Sequence[Person]) -> Iterator[tuple[Person, _Known]]:
+    """Between rosters that share no id column, a name that only one person has is all there is."""
+    by_name = defaultdict(list)
+    for candidate in known:
+        by_name[_words(candidate.name)].append(candidate)
+    listed = Counter(_words(person.name) for person in people)
+    for person in people:
+        name = _words(person.name)
+        if name and listed[name] == len(by_name[name]) == 1:
+            [candidate] = by_name[name]
+            if candidate.ids.keys().isdisjoint(person.ids):
+                yield person, candidate
 
 
 def number_people(db: sqlite3.Connection, people: Sequence[Person]) -> dict[Person, int]:
@@ -41,13 +63,14 @@ def number_people(db: sqlite3.Connection, people: Sequence[Person]) -> dict[Pers
     by_id = defaultdict(list)
     for candidate in known:
         for id in candidate.every_id:
-            by_id[id].append(candidate)
+            by_id[loose_id(id)].append(candidate)
     pairs = [
         (candidate.likeness(person), person, candidate)
         for person in people
-        for id in {*person.ids.values(), person.id}
+        for id in _loose_ids(person)
         for candidate in by_id[id]
     ]
+    pairs += [(1, person, candidate) for person, candidate in _namesakes(known, people)]
     numbers: dict[Person, int] = {}
     taken = set()
     for likeness, person, candidate in sorted(pairs, key=lambda pair: (-pair[0], pair[2].number)):
