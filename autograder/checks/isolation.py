@@ -53,8 +53,6 @@ class Isolation:
         finally:
             if self._state() != self._first_state:  # No fork of this process would be clean now.
                 self._first_state, self._can_fork = None, False
-                np.seterr(**self._numpy_errors)
-                np.set_printoptions(**self._numpy_printing)
 
     def run_trial(self, action: Callable[[Suite], T]) -> T:
         """Run the checks for the first time, and learn from that how best to run them again."""
@@ -80,6 +78,8 @@ class Isolation:
 
     def _collected_again(self, action: Callable[[Suite], T]) -> T:
         results = []
+        np.seterr(**self._numpy_errors)
+        np.set_printoptions(**self._numpy_printing)
         for name in _course_modules(self._assignment):
             del sys.modules[name]
         _collect(self._assignment, lambda suite: results.append(action(suite)))
