@@ -32,8 +32,9 @@ def claims_in(items: Items) -> dict[str, Claim]:
             return {}  # Such as smith_2027_01_hw and jones_2027_01_hw: those numbers are no ids.
         attachments += filter(None, [found["attachment"]])
         prefix = item[: found.start("file")] if found["file"] else ""
+        late, upload = bool(found["late"]), int(found["attachment"] or 0)
         sender = Sender(
-            found["id"], found["name"], "canvas", late=bool(found["late"]), return_path=prefix
+            found["id"], found["name"], "canvas", late=late, return_path=prefix, upload=upload
         )
         own = inside(files, found["file"])
         # Canvas renames a resubmitted helpers.py to helpers-1.py, which nothing imports.

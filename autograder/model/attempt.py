@@ -23,6 +23,8 @@ class Sender(Struct, frozen=True, omit_defaults=True):
     late: bool = False
     return_path: str = ""
     """How a feedback file's path must start for the LMS to hand it back."""
+    upload: int = 0
+    """The LMS's number for the upload, where it gives one. Later uploads have higher ones."""
 
 
 @dataclass(frozen=True)

@@ -161,7 +161,9 @@ class Standings:
                 yield Flag(FlagKind.PICK_OUTDATED, str(newest))
         elif self._outline.settings.attempt_that_counts == "latest":
             names = {attempt.sender.student for attempt in holding.attempts}
-            if len(names) > 1 and not _can_be_ordered(holding.attempts):
+            *earlier, last = (attempt.sender.upload for attempt in holding.attempts)
+            may_be_older = len(names) > 1 or 0 < last < max(earlier, default=0)
+            if may_be_older and not _can_be_ordered(holding.attempts):
                 yield Flag(FlagKind.ORDER_UNKNOWN)
 
 

@@ -89,6 +89,13 @@ def test_an_old_download_graded_again_is_no_new_attempt(tmp_path):
     assert (ada.total, len(ada.attempts)) == (3, 2)
 
 
+def test_an_older_upload_that_arrives_last_needs_review(tmp_path):
+    course = Course(tmp_path)
+    from_canvas(course, "ada_4812_601", RIGHT)
+    from_canvas(course, "ada_4812_501", HALF_RIGHT)
+    assert course.scores()["4812"]["status"] == "needs review"
+
+
 def test_an_override_that_was_accepted_again_still_notices_a_new_score(tmp_path):
     course = Course(tmp_path)
     course.grade({"ada.ipynb": HALF_RIGHT})
