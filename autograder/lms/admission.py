@@ -81,9 +81,9 @@ class _Admission:
 
 
 def _is_earlier_upload(attempt: Attempt, sender: Sender, last: Attempt) -> bool:
-    """Canvas gives no time, but each upload has a return path of its own."""
-    is_that_upload = bool(sender.return_path) and not sender.time and attempt.sender == sender
-    return is_that_upload and last.sender.return_path != sender.return_path
+    """Canvas gives no time, but numbers each upload. A migrated attempt has no number."""
+    is_that_upload = sender.upload > 0 and attempt.sender.upload in (0, sender.upload)
+    return is_that_upload and last.sender.upload not in (0, sender.upload)
 
 
 def _is_later(first: Sender, second: Sender) -> bool:

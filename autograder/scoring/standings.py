@@ -111,26 +111,32 @@ class Standings:
         # An extension outlasts the attempt that it was granted on.
         shared += self._aside_by_sender.get(holding.sent_as, []) if holding.is_by_name else []
 
-        def row(attempt: Attempt) -> Standing:
-            possible = self._outline.possible
-            return Standing(label, attempt, possible, holding.attempts, group_subjects=shared)
+        def row(attempt: Attempt, own: Sequence[str] = ()) -> Standing:
+            return Standing(
+                label,
+                attempt,
+                self._outline.possible,
+                holding.attempts,
+                own_subjects=list(own),
+                group_subjects=list(dict.fromkeys([*own, *shared])),
+            )
 
         first, *rivals = self._contenders(holding)
         counting = max([first, *rivals], key=lambda a: scorer.promise(row(a))) if rivals else first
+        doubts = list(self._doubts(holding))
         owners: Sequence[Person | None] = holding.owners or [None]
         for position, person in enumerate(owners):
-            standing = row(counting)
-            standing.person, standing.doubts = person, list(self._doubts(holding))
-            standing.own_subjects = self._subjects_of([person] if person else [])
-            standing.group_subjects = list(dict.fromkeys([*standing.own_subjects, *shared]))
+            own = self._subjects_of([person] if person else [])
+            standing = row(counting, own)
+            standing.person, standing.doubts = person, list(doubts)
             if person and (position > 0 or holding.under_group_name):
                 standing.student, standing.is_shared = names.claim(person.id), True
                 if self._has_strays and not holding.under_group_name:
                     standing.doubts.append(Flag(FlagKind.MAY_HAVE_OWN_WORK))
             elif holding.is_assigned:  # Staff may yet correct the owner.
-                standing.own_subjects = of_attempts + standing.own_subjects
+                standing.own_subjects = of_attempts + own
             else:
-                standing.own_subjects += of_attempts
+                standing.own_subjects = own + of_attempts
             yield standing
 
     def _subjects_of(self, people: Sequence[Person]) -> list[str]:
