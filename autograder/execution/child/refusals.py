@@ -14,6 +14,7 @@ from typing import Any
 from IPython.core.error import UsageError
 
 from autograder.execution.child import imports
+from autograder.execution.child.handlers import report_handled
 from autograder.model.causes import Cause, Kind
 
 _DENIED = {errno.EACCES, errno.EPERM, errno.ENOSYS, errno.EXDEV, errno.EAGAIN, errno.EOPNOTSUPP}
@@ -31,18 +32,9 @@ _ELSEWHERE = (
 _OWN_PATH = re.compile(_ELSEWHERE)
 _DOWNLOAD = re.compile(r"\b(wget|curl|gdown|git clone|kaggle)\b")
 _WORTH_READING = re.compile(f"{_ELSEWHERE}|{_DOWNLOAD.pattern}")
-_NEVER_A_REFUSAL = {"KeyError", "IndexError", "ValueError", "TypeError", "StopIteration"}
 _LONGEST_CHAIN = 10
 _COMMANDS = ("system", "getoutput", "run_line_magic")
 _COMMAND_ERROR = re.compile(f"{_SYSTEM_ERROR.pattern}|not found|resolve", re.I)
-# It must still run where the function has been pickled to another interpreter.
-_REPORTING_TRY = """
-try:
-    pass
-except (OSError, ImportError, EOFError, RuntimeError):
-    __import__("sys").__dict__.get("_note_handled", lambda: 0)()
-    raise
-"""
 _compile_module = SourceFileLoader.source_to_code
 
 met: set[Cause] = set()
@@ -147,28 +139,6 @@ def silent(statement: ast.stmt) -> Iterator[Cause]:
                     yield Cause(Kind.NETWORK)
                 elif method in _COMMANDS and _OWN_PATH.search(line):
                     yield Cause(Kind.OWN_PATH, example=line[:200])
-
-
-def report_handled(node: ast.AST) -> None:
-    """Have each `try` report a refusal on its way to the handlers, which may swallow it.
-
-    Other exceptions pass by at almost no cost, since a loop may handle millions.
-    """
-    for child in ast.iter_child_nodes(node):
-        # A decorator such as Numba's may compile the function, and would not know this code.
-        if not getattr(child, "decorator_list", None):
-            report_handled(child)
-    if isinstance(node, ast.Try) and any(map(_may_catch_a_refusal, node.handlers)):
-        [inner] = ast.parse(_REPORTING_TRY).body
-        for part in ast.walk(inner):
-            ast.copy_location(part, node)
-        assert isinstance(inner, ast.Try)
-        inner.body, node.body = node.body, [inner]
-
-
-def _may_catch_a_refusal(handler: ast.ExceptHandler) -> bool:
-    kinds = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
-    return any(getattr(kind, "id", "") not in _NEVER_A_REFUSAL for kind in kinds)
 
 
 def _compile_reporting(loader: Any, data: Any, path: Any, *args: Any, **kwargs: Any) -> Any:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
-from autograder.execution.child.refusals import report_handled
+from autograder.execution.child.handlers import report_handled
 
 _CONTINUES_BLOCK = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
 _DOES_NOTHING = {"RESUME", "NOP", "LOAD_CONST", "POP_TOP", "RETURN_VALUE", "RETURN_CONST"}

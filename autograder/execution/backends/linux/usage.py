@@ -9,8 +9,10 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from autograder.execution.backends.linux.workspace import Workspace
+if TYPE_CHECKING:  # A worker uses this module too, and need not load libseccomp.
+    from autograder.execution.backends.linux.workspace import Workspace
 
 _SOCKET_BUFFER = 256 << 10
 _TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
@@ -131,7 +133,7 @@ class Usage:
     def anonymous_mappings(self) -> int:
         return len(set(_SHARED_ANONYMOUS.findall("".join(self._texts("maps")))))
 
-    def deleted_files(self, workspace: Workspace, largest_file: int, *, thorough: bool) -> int:
+    def deleted_files(self, workspace: "Workspace", largest_file: int, *, thorough: bool) -> int:
         """Return the bytes of files that are deleted, but still held.
 
         A file that is deleted and closed, but still mapped, is slow to find, and needs `thorough`.
