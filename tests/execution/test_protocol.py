@@ -5,8 +5,8 @@ import json
 import os
 import struct
 import tempfile
-from collections import namedtuple
-from datetime import date
+from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
+from datetime import date, time
 from fractions import Fraction
 
 import msgspec
@@ -47,7 +47,7 @@ def crossed(value):
 
 
 def frame(value, blob=b""):
-    text = json.dumps(["Returned", {"value": value}]).encode()
+    text = json.dumps(["Returned", {"value": value}, 0]).encode()
     return struct.pack("!4sII", b"AGv1", len(text), len(blob)) + text + blob
 
 
@@ -97,11 +97,36 @@ def test_pandas_values_are_unchanged():
     pd.testing.assert_series_equal(crossed(TABLE["kind"]), TABLE["kind"])
 
 
-@pytest.mark.parametrize("kind", [sparse.csr_array, sparse.csc_matrix, sparse.coo_array])
+@pytest.mark.parametrize(
+    "kind", [sparse.csr_array, sparse.csc_matrix, sparse.coo_array, sparse.lil_array]
+)
 def test_sparse_values_are_unchanged(kind):
     got = crossed(kind(np.eye(3, 4)))
     assert type(got) is kind
     np.testing.assert_array_equal(got.toarray(), np.eye(3, 4))
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *(range(2, 20, 3), deque([1, 2], 5), Counter("aab"), OrderedDict(a=1), bytearray(b"x")),
+        *(defaultdict(list, a=[1]), {1: 2}.keys(), {1: 2}.items(), time(9, 30), np.dtype("f4")),
+        *(pd.Timestamp("2027-01-01 00:00:00.000000001", tz="Asia/Tokyo"), pd.Timedelta("1h")),
+        *(pd.Period("2027-03"), pd.Int64Dtype(), pd.CategoricalDtype(["a"]), np.str_("a")),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_no_type_is_converted_on_the_way(value):
+    assert (type(crossed(value)), crossed(value)) == (type(value), value)
+
+
+@pytest.mark.parametrize(
+    "index",
+    [pd.RangeIndex(3), pd.date_range("2027", periods=3), pd.period_range("2027", periods=3)],
+)
+def test_an_index_keeps_its_class_and_frequency(index):
+    series = pd.Series([1, 2, 3], index)
+    pd.testing.assert_series_equal(crossed(series), series, check_index_type=True)
 
 
 def test_a_generator_keeps_its_state_and_a_record_its_fields():
@@ -121,8 +146,13 @@ def test_other_objects_stay_behind():
         frame(["array", "<f8", 10**18, 0]),
         frame(["array", "<f8", -1], bytes(8)),
         frame(["list", ["bytes", 8], ["bytes", 8]], bytes(8)),
-        frame(["sparse", "array", "csr", ["tuple", 1, 1], *[["list", 9]] * 2, ["list", 0, 1]]),
-        frame(["generator", ["dict", "bit_generator", "MT19937"]]),
+        frame(
+            ["scipy.sparse", "array", "csr", ["tuple", 1, 1], *[["list", 9]] * 2, ["list", 0, 1]]
+        ),
+        frame(["parcel", 0]),
+        frame(["collections", "range", 0, 1, 10**9]),
+        frame(["os", "system"]),
+        frame(["numpy", "generator", ["dict", "bit_generator", "MT19937"]]),
         frame(json.loads('["list",' * 200 + "1" + "]" * 200)),
         frame(["set", *(["int", hex(n * (2**61 - 1))] for n in range(1000))]),
         frame(["record", " ".join(f"f{n}" for n in range(257)), *range(257)]),
@@ -137,7 +167,8 @@ def test_dangerous_messages_are_refused(data):
 SEEDS = [TABLE, sparse.eye_array(3), {"a": [np.arange(4), Fraction(1, 3), date.min, b"xy"]}]
 TAGS = (
     "array objects scalar dict record handle bytes plain fraction slice generator int decimal "
-    "list tuple set frame series index multiindex categorical sparse nullable zoned period <f8 csr"
+    "list tuple set frame series index multiindex categorical nullable zoned period <f8 csr "
+    "collections numpy pandas scipy.sparse range default counter moment periods dtype matrix"
 )
 trees = st.recursive(
     st.sampled_from(TAGS.split()) | st.integers(-2, 9) | st.integers() | st.floats() | st.none(),

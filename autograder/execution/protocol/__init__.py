@@ -1,5 +1,5 @@
-"""The data-only channel between the grader and a student's process.
+"""The channel between the grader and a student's process.
 
 Both ends import this package, so it needs nothing beyond the standard library until an array
-arrives. Nothing that it reads is unpickled or evaluated.
+arrives. The grader's end reads only data: nothing is unpickled or evaluated there.
 """

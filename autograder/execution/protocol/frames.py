@@ -1,12 +1,19 @@
-"""Framing: each message is a JSON tree followed by the raw bytes of its arrays."""
+"""Each message is a JSON tree and then the raw bytes of its arrays, all within limits."""
 
 import json
+import math
 import os
+import re
 import struct
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 MAX_TREE_BYTES = 32 << 20
 MAX_BLOB_BYTES = 512 << 20
+PLAIN_DTYPE = re.compile(r"[<>|][biufcSUMm][1-9]\d{0,6}(\[\w{1,6}\])?")
+_MAX_COLLISIONS = 300
+_MAX_ELEMENTS = 1 << 29
 _HEADER = struct.Struct("!4sII")
 _MAGIC = b"AGv1"
 _CHUNK = 1 << 20
@@ -65,3 +72,18 @@ def _read(fd: int, size: int) -> bytearray:
             raise ChannelClosed
         data += chunk
     return data
+
+
+def without_collisions(keys: list[Any]) -> list[Any]:
+    """Refuse keys chosen to collide, which would take quadratic time to store."""
+    if len(keys) > _MAX_COLLISIONS and max(Counter(map(hash, keys)).values()) > _MAX_COLLISIONS:
+        raise ValueError("colliding keys")
+    return keys
+
+
+def size_of(shape: Sequence[Any]) -> int:
+    if len(shape) > 32 or not all(type(n) is int and n >= 0 for n in shape):
+        raise ValueError("bad shape")
+    if math.prod(n or 1 for n in shape) > _MAX_ELEMENTS:
+        raise ValueError("shape too large")
+    return int(math.prod(shape))

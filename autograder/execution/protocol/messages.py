@@ -1,9 +1,10 @@
 """Every message that crosses the channel, and the channel itself."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
+from autograder.execution.protocol.crossing import Crossing, Ties
 from autograder.execution.protocol.frames import ChannelError, read_frame, write_frame
 from autograder.execution.protocol.values import Decoder, Encoder, Handle
 
@@ -28,6 +29,8 @@ class Raised:
     text: str
     cell: int = 0
     line: int = 0
+    file: str = ""
+    """The student's own module that the line is in, if it is in no cell."""
 
 
 @dataclass
@@ -93,25 +96,36 @@ _KINDS: dict[str, type[Message]] = {kind.__name__: kind for kind in Message.__ar
 class Channel:
     read_fd: int
     write_fd: int
-    export: Callable[[object], Handle]
+    export: Callable[[object], Handle | None]
     resolve: Callable[[Handle], object]
     build: Callable[[dict[str, Any], type[Message]], Message] = lambda fields, kind: kind(**fields)
     """Makes a message from its fields. The grader's end validates them here."""
+    pack: Callable[[list[object]], bytes] | None = None
+    """Only the grader's end has this, and only the student's has `unpack`."""
+    unpack: Callable[[memoryview], Sequence[object]] | None = None
+    unreadable: Collection[str] = ()
+    ties: Ties = field(default_factory=Ties)
     last_weight: int = 0
     """About how much memory the last message received fills."""
 
     def send(self, message: Message) -> None:
-        encoder = Encoder(self.export)
+        is_call = isinstance(message, Request | Callback)
+        encoder = Encoder(self.export, Crossing(is_call, not self.pack, self.ties, self.unreadable))
         fields = {name: encoder.encode(value) for name, value in vars(message).items()}
-        write_frame(self.write_fd, [type(message).__name__, fields], encoder.blobs)
+        packed = self.pack(encoder.parcels) if self.pack and encoder.parcels else b""
+        tree = [type(message).__name__, fields, len(packed)]
+        write_frame(self.write_fd, tree, [packed, *encoder.blobs])
 
     def receive(self) -> Message:
         tree, blob, self.last_weight = read_frame(self.read_fd)
-        decoder = Decoder(blob, self.resolve)
         try:
-            kind, fields = tree
-            return self.build({k: decoder.decode(v) for k, v in fields.items()}, _KINDS[kind])
+            name, fields, packed = tree
+            kind = _KINDS[name]
+            parcels = self.unpack(blob[:packed]) if self.unpack and packed else ()
+            crossing = Crossing(kind in (Request, Callback), not self.unpack, self.ties)
+            decoder = Decoder(blob[packed:], self.resolve, crossing, parcels)
+            return self.build({k: decoder.decode(v) for k, v in fields.items()}, kind)
         except ImportError:
-            raise  # The grader lacks a package, which is not the sender's fault.
+            raise  # A package is broken or absent at this end, which is not the sender's fault.
         except Exception as error:
             raise ChannelError("bad message") from error
