@@ -20,6 +20,7 @@ from autograder.checks.memo import Memo
 from autograder.checks.programs import notebook_program
 from autograder.checks.suite import with_suite
 from autograder.execution.child import figures, stand_ins
+from autograder.execution.host.remote import link_of
 from autograder.execution.host.session import SessionFactory
 from autograder.formats.load import load_assignment
 from autograder.model.notebook import read_notebook
@@ -44,7 +45,7 @@ def calls_made_on(name, notebook, suite, backend):
         def noting(operation, *arguments, **options):
             if operation == "act":
                 (function, *args) = arguments[1]
-                calls.append((function._label, args))
+                calls.append((link_of(function).label, args))
             return request(operation, *arguments, **options)
 
         context.student.session.request = noting

@@ -1,4 +1,4 @@
-"""A matplotlib back end that keeps figures without drawing them, and describes them as data."""
+"""A matplotlib back end that keeps figures without drawing them."""
 
 import sys
 from collections import deque
@@ -37,27 +37,3 @@ def warm_up() -> None:
         axes.scatter([0], [1])
         axes.legend()
         pyplot.close("all")
-
-
-def describe(figure: Any) -> list[dict[str, Any]]:
-    return [_describe_axes(axes) for axes in figure.axes]
-
-
-def _describe_axes(axes: Any) -> dict[str, Any]:
-    from matplotlib.collections import PathCollection
-    from matplotlib.patches import Rectangle
-
-    legend = axes.get_legend()
-    bars = [patch for patch in axes.patches if isinstance(patch, Rectangle)]
-    return {
-        "title": axes.get_title(),
-        "xlabel": axes.get_xlabel(),
-        "ylabel": axes.get_ylabel(),
-        "xscale": axes.get_xscale(),
-        "yscale": axes.get_yscale(),
-        "legend": [text.get_text() for text in legend.get_texts()] if legend else [],
-        "lines": [line.get_xydata() for line in axes.lines],
-        "scatters": [c.get_offsets() for c in axes.collections if isinstance(c, PathCollection)],
-        "bars": [(float(bar.get_center()[0]), float(bar.get_height())) for bar in bars],
-        "images": [image.get_array() for image in axes.images],
-    }

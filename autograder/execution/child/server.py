@@ -2,14 +2,14 @@
 
 import asyncio
 import builtins
-import operator
+import contextlib
 import os
 import random
 import re
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
+from collections import defaultdict
 from typing import Any, NoReturn
 
 from autograder.execution.child import (
@@ -17,7 +17,9 @@ from autograder.execution.child import (
     forbidden_calls,
     imports,
     interpreter,
+    objects,
     otter_cases,
+    plots,
     refusals,
     seeding,
     stand_ins,
@@ -29,6 +31,7 @@ from autograder.execution.child.output import Output
 from autograder.execution.child.shell import Shell
 from autograder.execution.child.statements import is_stub
 from autograder.execution.child.tracebacks import describe
+from autograder.execution.protocol import parcels
 from autograder.execution.protocol.frames import ChannelError
 from autograder.execution.protocol.messages import (
     Callback,
@@ -40,27 +43,22 @@ from autograder.execution.protocol.messages import (
     Returned,
 )
 from autograder.execution.protocol.script import Script
-from autograder.execution.protocol.values import BY_NAME, Handle
+from autograder.execution.protocol.values import BY_NAME, CALLBACK, Handle
 from autograder.model import causes
 
 _INTERRUPTS_ITSELF = re.compile(r"SIGINT|interrupt_main")
-_ACTIONS: dict[str, Callable[..., Any]] = {
-    "call": operator.call,
-    "observe": operator.call,
-    "getattr": getattr,
-    "getitem": operator.getitem,
-    "len": len,
-    "list": list,
-    "str": str,
-}
 
 
 class Server:
     def __init__(self, shell: Shell, read_fd: int, write_fd: int) -> None:
         self._shell = shell
         self._names = shell.user_ns
-        self._channel = Channel(read_fd, write_fd, self._export, self._resolve)
+        self._channel = Channel(read_fd, write_fd, self._export, self._resolve, unpack=self._unpack)
         self._objects: dict[int, object] = {}
+        self._callbacks: dict[int, object] = {}
+        self._replaced: dict[str, object] = {}
+        """What names were bound to before a check bound them anew."""
+        self._not_unpacked: Exception | None = None
         self._watch = forbidden_calls.Watch()
         self._turn = threading.RLock()
         """The student's threads may call a callback at once, or after their call has returned."""
@@ -101,6 +99,9 @@ class Server:
         """Return the message that follows the answer."""
         reply: Message
         try:
+            problem, self._not_unpacked = self._not_unpacked, None
+            if problem:
+                raise problem
             reply = Returned(getattr(self, f"do_{request.operation}")(*request.arguments))
         except BaseException as error:
             refusals.note(error)
@@ -124,15 +125,28 @@ class Server:
                 allow_interrupts(True)
 
     def _export(self, value: object) -> Handle:
+        if type(value) is objects.GradersFunction:
+            return value.handle
         self._objects[id(value)] = value
-        return Handle(id(value), type(value).__name__)
+        return objects.handle_for(value)
 
     def _resolve(self, handle: Handle) -> object:
-        if handle.kind == "callback":
-            return lambda *args, **kwargs: self._ask(Callback(handle.id, list(args), kwargs))
-        return self._names[handle.kind] if handle.id == BY_NAME else self._objects[handle.id]
+        if handle.kind == CALLBACK:
+            function = objects.GradersFunction(handle, lambda *call: self._ask(Callback(*call)))
+            return self._callbacks.setdefault(handle.id, function)
+        if handle.id == BY_NAME:
+            return self._replaced.get(handle.kind) or self._names[handle.kind]
+        return self._objects[handle.id]
 
-    def do_run(self, fields: dict[str, Any], checkpoints: bool) -> None:
+    def _unpack(self, data: memoryview) -> Any:
+        try:
+            return parcels.unpack(data, self._resolve)
+        except Exception as error:  # A package may be missing here. The request will say so.
+            self._not_unpacked = error
+            return defaultdict(type(None))
+
+    def do_run(self, fields: dict[str, Any], checkpoints: bool, unreadable: list[str]) -> None:
+        self._channel.unreadable = unreadable
         if checkpoints:
             stand_ins.Notebook.on_check = lambda name: self._ask(Checkpoint(name))
         script = Script(**fields)
@@ -147,6 +161,11 @@ class Server:
 
     def do_get(self, name: str) -> Any:
         return self._names[name]
+
+    def do_bind(self, name: str, values: list[Any]) -> None:
+        """With no value, the name is unbound."""
+        self._replaced.setdefault(name, self._names.pop(name, None))
+        self._names.update((name, value) for value in values)
 
     def do_names(self) -> list[str]:
         return [name for name in self._names if name not in self._shell.user_ns_hidden]
@@ -168,7 +187,7 @@ class Server:
         return self._printed
 
     def do_figures(self) -> list[Any]:
-        return [figures.describe(figure) for figure in self._figures]
+        return [plots.describe(figure) for figure in self._figures]
 
     def do_peak_memory(self) -> int:
         if sys.platform == "win32":
@@ -178,25 +197,29 @@ class Server:
         unit = 1 if sys.platform == "darwin" else 1024
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
 
-    def do_act(self, action: str, operands: list[Any], kwargs: dict[str, Any], seed: int) -> Any:
+    def do_act(
+        self, action: str, operands: list[Any], kwargs: dict[str, Any], seed: int, gradients: bool
+    ) -> Any:
         output = Output()
         output.capture()
         figures.shown.clear()
         seeding.seed_everything(seed)
-        with student_code():
+        with student_code(), contextlib.nullcontext() if gradients else objects.without_gradients():
             self._watch.start()
             try:
-                value = _ACTIONS[action](*operands, **kwargs)
+                value = objects.ACTIONS[action](*operands, **kwargs)
             finally:
                 self._watch.stop()
             figures.show()
-        if action in ("call", "observe"):
-            if value is None and is_stub(operands[0]):
-                raise NotImplementedError
-            if isinstance(operands[0], type) or id(value) in self._objects:
-                value = self._export(value)  # An instance keeps its methods, even if it is a list.
+        is_call = action in ("call", "observe")
+        if is_call and value is None and is_stub(operands[0]):
+            raise NotImplementedError
+        is_new = action in ("copy", "deepcopy") or (is_call and isinstance(operands[0], type))
+        is_new_instance = is_new and not parcels.is_from_library(type(value))
+        if is_new_instance or (id(value) in self._objects and action != "getattr"):
+            value = self._export(value)  # An instance keeps its methods, even if it is a list.
         if action == "observe":
-            return value, output.text(), [*map(figures.describe, figures.shown)], operands[1:]
+            return value, output.text(), [*map(plots.describe, figures.shown)], operands[1:]
         return value
 
     def do_examples(self, sources: list[str]) -> list[tuple[str, str | None]]:

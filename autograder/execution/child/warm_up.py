@@ -11,6 +11,7 @@ from functools import partial
 from autograder.execution.child import figures, refusals, seeding, stand_ins
 from autograder.execution.child.server import Server
 from autograder.execution.child.shell import create_shell
+from autograder.execution.protocol import libraries
 from autograder.execution.protocol.messages import Channel, Request, Returned
 from autograder.execution.protocol.script import Script
 from autograder.execution.protocol.values import Handle
@@ -30,10 +31,15 @@ def warm_up(modules: Iterable[str]) -> MakeServer:
 
 def preload(modules: Iterable[str]) -> None:
     had_pyplot = "matplotlib.pyplot" in sys.modules
-    for module in modules:
+    modules = list(modules)
+    # The first optimiser that is made imports this, which takes over a second.
+    for module in [*modules, *(["torch._dynamo"] if "torch" in modules else [])]:
         # A notebook that needs it will say what went wrong.
         with contextlib.suppress(Exception, SystemExit):
             importlib.import_module(module)
+    for package in list(libraries.in_use()):
+        with contextlib.suppress(Exception):
+            libraries.named(package)
     if not had_pyplot:
         figures.warm_up()
 
@@ -45,8 +51,8 @@ def rehearse(make_server: MakeServer) -> None:
         grader = Channel(-1, requests.fileno(), lambda _: Handle(0, ""), lambda handle: handle)
         script = Script([(1, "%time pass"), (2, "def f():\n    return 0\nx = f()\nx"), (3, "f()")])
         for _ in range(10):
-            grader.send(Request("run", [vars(script), False]))
-            grader.send(Request("act", ["len", [[0.5]], {}, 0]))
+            grader.send(Request("run", [vars(script), False, []]))
+            grader.send(Request("act", ["len", [[0.5]], {}, 0, True]))
             grader.send(Request("examples", [["0"]]))
         grader.send(Returned(None))
         server = make_server(replies.fileno(), 1)

@@ -18,12 +18,15 @@ from autograder.errors import AutograderError
 from autograder.execution.backends.backend import Backend
 from autograder.execution.backends.machine import OUTSIDE_SIGNALS, MachineFault, full_disk
 from autograder.execution.backends.process import Exit, Process
+from autograder.execution.host.callbacks import Callbacks
 from autograder.execution.host.failures import StudentFailure
 from autograder.execution.host.progress import Progress
 from autograder.execution.host.refusals import RefusalsByName
-from autograder.execution.host.remote import Remote, handle_of
+from autograder.execution.host.remote import Remote, link_of
 from autograder.execution.host.report import Report
 from autograder.execution.host.stopwatch import Allowance, Stopwatch
+from autograder.execution.protocol import libraries, parcels
+from autograder.execution.protocol.crossing import Ties
 from autograder.execution.protocol.frames import ChannelClosed, ChannelError
 from autograder.execution.protocol.messages import (
     Callback,
@@ -39,7 +42,7 @@ from autograder.execution.protocol.messages import (
     Started,
 )
 from autograder.execution.protocol.script import OUT_OF_TIME, Script
-from autograder.execution.protocol.values import Handle
+from autograder.execution.protocol.values import CALLBACK, Handle
 from autograder.model.causes import Cause, from_data
 from autograder.model.flags import Flag, FlagKind
 from autograder.model.limits import Limits
@@ -49,6 +52,7 @@ from autograder.text import clip
 _RESTARTS_BEFORE_WARY = 10
 _MAX_RESTARTS = 20
 _OWN_WORK_SECONDS = 60
+_MAX_TRAITS = 4000
 
 
 class Restart(BaseException):
@@ -80,9 +84,11 @@ class Session:
         """Counts processes. A handle dies with the process that gave it out."""
         self.received = self.last_received = 0
         """About how much memory the replies so far would fill, and the last one alone."""
+        self.ties = Ties()
+        self._is_over = False
         self._backend = backend
         self._process: Process | None = None
-        self._callbacks: list[Callable[..., object]] = []
+        self._callbacks = Callbacks()
         self._overruns: Counter[str] = Counter()
         """Timeouts under each account."""
         self._refusals: set[Cause] = set()
@@ -96,6 +102,7 @@ class Session:
     def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
         if self.program.measure_memory and self.alive and not failure:
             self.report.peak_memory = getattr(self.request("peak_memory", seconds=10), "value", 0)
+        self._is_over = True
         self.close()
         self.report.errors |= self.progress.errors
 
@@ -142,6 +149,8 @@ class Session:
     def start(self) -> None:
         """Have a live process that has run all the cells."""
         while not self.alive:
+            if self._is_over:
+                raise AutograderError("A check kept a student's object past its submission.")
             if self.total.overrun or self._restarts >= _MAX_RESTARTS:
                 self.report.flags.add(Flag(FlagKind.OUT_OF_TIME))
                 raise StudentFailure(Outcome.TIMED_OUT, "Your notebook used up all of its time.")
@@ -161,8 +170,15 @@ class Session:
         sources = [*(source for _, source in program.script.cells), *program.other_code]
         self._process = process = self._backend.launch(program.files, sources)
         self._stopwatch = Stopwatch(process, self.total)
+        self.ties = Ties()
         self._channel = Channel(
-            process.read_fd, process.write_fd, self._export, self._resolve, msgspec.convert
+            process.read_fd,
+            process.write_fd,
+            self._export,
+            self._resolve,
+            msgspec.convert,
+            pack=lambda objects: parcels.pack(objects, self._export),
+            ties=self.ties,
         )
         self.generation += 1
         self.progress.start_over()
@@ -171,7 +187,8 @@ class Session:
         if wary:
             self.report.flags.add(Flag(FlagKind.KEPT_CRASHING))
         script = replace(program.script, skip=list(self.progress.skipped), wary=wary)
-        request = Request("run", [vars(script), self.on_checkpoint is not None])
+        has_checkpoints = self.on_checkpoint is not None
+        request = Request("run", [vars(script), has_checkpoints, libraries.not_installed()])
         started = time.perf_counter()
         reply = self._exchange(request, self.progress.allowance)
         self.report.cells_seconds = time.perf_counter() - started
@@ -233,7 +250,7 @@ class Session:
                 if running_cells and self.on_checkpoint:
                     self.on_checkpoint(name)
                 self._channel.send(Returned(None))
-            case Callback(id, args, kwargs) if 0 <= id < len(self._callbacks):
+            case Callback(id, args, kwargs) if id in self._callbacks:
                 self._channel.send(Returned(self._call_back(self._callbacks[id], args, kwargs)))
             case _:
                 raise ChannelError("unexpected message")
@@ -251,16 +268,16 @@ class Session:
             text = f"misused the function that it was given ({type(error).__name__})."
             raise StudentFailure(Outcome.FAILED, text) from error
 
-    def _export(self, value: object) -> Handle:
+    def _export(self, value: object) -> Handle | None:
         if isinstance(value, Remote):
-            return handle_of(value, (id(self), self.generation))
-        if not callable(value):
-            raise TypeError(f"a {type(value).__name__} cannot be passed to the student's code")
-        self._callbacks.append(value)
-        return Handle(len(self._callbacks) - 1, "callback")
+            return link_of(value).handle_in((id(self), self.generation))
+        return self._callbacks.export(value)
 
     def _resolve(self, handle: Handle) -> object:
-        return self.make_remote(Handle(abs(handle.id), clip(handle.kind, 40)))
+        if handle.kind == CALLBACK:
+            return self._callbacks[handle.id]
+        traits = handle.traits[:_MAX_TRAITS]
+        return self.make_remote(Handle(abs(handle.id), clip(handle.kind, 40), traits))
 
     def _death(self, error: ChannelError, allowance: Allowance) -> StudentFailure:
         ended = self.close(dying=isinstance(error, ChannelClosed))
