@@ -13,11 +13,12 @@ if TYPE_CHECKING:
     from autograder.answers import reference as reference
     from autograder.checks.assertions import as_array as as_array
     from autograder.checks.assertions import assert_choice as assert_choice
-    from autograder.checks.assertions import assert_close as assert_close
     from autograder.checks.assertions import assert_feasible as assert_feasible
     from autograder.checks.assertions import assert_maximises as assert_maximises
     from autograder.checks.assertions import assert_minimises as assert_minimises
+    from autograder.checks.assertions import partial_credit as partial_credit
     from autograder.checks.assertions import unpack as unpack
+    from autograder.checks.closeness import assert_close as assert_close
     from autograder.checks.observations import observe as observe
     from autograder.errors import AutograderError as AutograderError
     from autograder.grading import Run as Run
@@ -28,9 +29,10 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "answers": "alternative mistake reference",
     "checks.assertions": (
-        "as_array assert_choice assert_close assert_feasible assert_maximises assert_minimises "
+        "as_array assert_choice assert_feasible assert_maximises assert_minimises partial_credit "
         "unpack"
     ),
+    "checks.closeness": "assert_close",
     "checks.observations": "observe",
     "errors": "AutograderError",
     "grading": "Run grade",

@@ -1,14 +1,16 @@
 """Assertions whose messages are safe to show to a student: they never quote an expected value."""
 
 import re
+import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from autograder.errors import AutograderError
 from autograder.execution.host.failures import Stage, StudentFailure
-from autograder.execution.host.remote import Remote, kind_of_remote
+from autograder.execution.host.remote import Remote, link_of
 from autograder.model.results import Outcome
 
 Array = NDArray[np.float64]
@@ -21,14 +23,46 @@ class Mismatch(AssertionError):
         self.stage = stage
 
 
-def kind_of(value: object) -> str:
+class PartialCredit(AssertionError):
+    def __init__(self, share: float, reason: str) -> None:
+        super().__init__(reason)
+        self.share = share
+
+
+def partial_credit(share: float, reason: str) -> NoReturn:
+    """End this case with a share of the check's points. The student is told the reason."""
+    if not 0 < share < 1 or not reason:
+        raise AutograderError(
+            f"partial_credit needs a share between 0 and 1, and a reason: {share}"
+        )
+    raise PartialCredit(float(share), reason)
+
+
+def is_a(value: object, package: str, name: str) -> bool:
+    """Test for a library's class, without importing the library or asking a stand-in."""
+    return issubclass(type(value), getattr(sys.modules.get(package), name, ()))
+
+
+def as_plain(value: Any) -> Any:
+    """Return a tensor's or a sparse array's numbers as an array, and any other value as it is."""
+    if is_a(value, "torch", "Tensor"):
+        is_numpys = str(value.dtype) != "torch.bfloat16"
+        return (value if is_numpys else value.float()).numpy(force=True)
+    if type(value) in (list, tuple) and "torch" in sys.modules:
+        return type(value)(map(as_plain, value))
+    return value.toarray() if _is_small_sparse(value) else value
+
+
+def kind_of(value: Any) -> str:
     """Describe a value's type for a student."""
     if value is None:
         return "None (is a `return` missing?)"
     if isinstance(value, Remote):
-        return f"a {kind_of_remote(value)}"
+        return f"a {link_of(value).kind}"
     if isinstance(value, np.ndarray):
         return f"an array of shape {value.shape}"
+    if is_a(value, "torch", "Tensor"):
+        return f"a tensor of shape {tuple(value.shape)}"
     if isinstance(value, tuple | list):
         return f"a {type(value).__name__} of length {len(value)}"
     return "a number" if isinstance(value, int | float | np.number) else f"a {type(value).__name__}"
@@ -39,7 +73,7 @@ def as_array(
 ) -> Array:
     """Return any array-like of real, finite numbers as floats, checking type, shape and values."""
     try:
-        array = np.asarray(value.toarray() if _is_small_sparse(value) else value)
+        array = np.asarray(as_plain(value))
         if array.dtype.kind == "O" and not any(v is None or isinstance(v, str) for v in array.flat):
             array = array.astype(complex)
         array = np.real_if_close(array) if array.dtype.kind == "c" else array
@@ -63,22 +97,11 @@ def _is_small_sparse(value: Any) -> bool:
 
 def unpack(value: Any, count: int, *, name: str = "The result") -> tuple[Any, ...]:
     """Return the parts of an answer that should be `count` values."""
-    is_sequence = isinstance(value, tuple | list) or (isinstance(value, np.ndarray) and value.ndim)
+    is_array = isinstance(value, np.ndarray) or is_a(value, "torch", "Tensor")
+    is_sequence = isinstance(value, tuple | list) or (is_array and value.ndim)
     if not is_sequence or len(value) != count:
         raise Mismatch(Stage.TYPE, f"{name} should be {count} values, but it is {kind_of(value)}.")
     return tuple(value)
-
-
-def assert_close(
-    actual: Any, expected: ArrayLike, *, tolerance: float = 1e-8, name: str = "The result"
-) -> None:
-    """Each entry must be within tolerance · max(1, |expected|)."""
-    target = np.asarray(expected, float)
-    errors = np.abs(as_array(actual, target.shape, name=name) - target)
-    wrong = ~(errors <= tolerance * np.maximum(1, np.abs(target)))
-    if wrong.any():
-        extent = f"in {wrong.sum()} of its {wrong.size} entries" if wrong.size > 1 else "in value"
-        raise Mismatch(Stage.WRONG, f"{name} is wrong {extent}.")
 
 
 def assert_feasible(violation: float, tolerance: float, constraint: str) -> None:
@@ -111,7 +134,7 @@ def _assert_optimal(
     sign: int,
     side: str,
 ) -> None:
-    optimum = np.asarray(best, float)
+    optimum = np.asarray(as_plain(best), float)
     with np.errstate(all="ignore"):
         target = objective(optimum)
         gap = sign * (objective(as_array(actual, optimum.shape)) - target) / (abs(target) or 1)
