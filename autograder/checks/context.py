@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
+from autograder.checks.assertions import as_plain
 from autograder.checks.memo import Memo, key_of
 from autograder.checks.notebook_proxy import Namespace, NotebookProxy
 from autograder.checks.observations import NotebookOutput
@@ -47,7 +48,7 @@ class CheckContext:
 
     def match_on(self, *values: Any) -> None:
         """They leave this process, so only plain data is kept as it is."""
-        plain = (value if key_of(value) else repr(value) for value in values)
+        plain = (value if key_of(value) else repr(value) for value in map(as_plain, values))
         self.student.keep(self.student.transcript.evidence, *plain)
 
 
@@ -59,7 +60,8 @@ def open_context(
         sessions.open(program) as student,
         sessions.open(reference_program(assignment)) as reference,
     ):
-        yield CheckContext(assignment, NotebookProxy(student), Reference(reference, memo), seed)
+        proxy = NotebookProxy(student, memo.expectations, is_trial=memo.filling)
+        yield CheckContext(assignment, proxy, Reference(reference, memo), seed)
 
 
 def require_clean_start(assignment: Assignment, reference: Session) -> None:

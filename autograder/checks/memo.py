@@ -1,11 +1,11 @@
 """The reference's answers from its trial run, kept for the whole class where that is sound."""
 
 import copy
-import hashlib
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-from autograder.execution.protocol.values import Encoder
+from autograder.checks.expectations import Expectations
+from autograder.execution.protocol.values import digest_of
 
 
 class _NotData(Exception):
@@ -19,14 +19,10 @@ def _refuse(value: object) -> NoReturn:
 def key_of(*request: Any) -> bytes | None:
     """Digest a request as the reference would get it. One with an object or a callback has none,
     since it may have effects that its result does not show."""
-    encoder = Encoder(_refuse)
     try:
-        digest = hashlib.sha256(repr(encoder.encode(request)).encode())
+        return digest_of(request, _refuse)
     except _NotData:
         return None
-    for blob in encoder.blobs:
-        digest.update(blob)
-    return digest.digest()
 
 
 @dataclass
@@ -36,6 +32,7 @@ class Memo:
     filling: bool = False
     functions: set[str] = field(default_factory=set)
     """The names that the reference binds to functions."""
+    expectations: Expectations = field(default_factory=Expectations)
     _values: dict[bytes, Any] = field(default_factory=dict)
     _from_state: set[bytes] = field(default_factory=set)
     _state_changed: bool = False

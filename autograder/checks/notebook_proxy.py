@@ -1,18 +1,22 @@
 """The notebook under test, as a check sees it: `student.lasso(X, y, lam)`."""
 
 import re
+import sys
 import zlib
+from collections.abc import Callable
 from typing import Any, NoReturn
 from weakref import WeakValueDictionary
 
 from autograder.checks import pytest_internals
+from autograder.checks.copies import Copies
+from autograder.checks.expectations import Expectations, current_place, screened
 from autograder.checks.student_errors import student_error
-from autograder.checks.transcript import Transcript, outline
+from autograder.checks.transcript import Transcript, outline, settled
 from autograder.execution.host.failures import Stage, StudentFailure
-from autograder.execution.host.remote import Remote, kind_of_remote, rename
+from autograder.execution.host.remote import Link, Remote, link_of, stand_in
 from autograder.execution.host.session import Session
 from autograder.execution.protocol.messages import Raised, Returned
-from autograder.execution.protocol.values import BY_NAME, Handle
+from autograder.execution.protocol.values import BY_NAME, ORIGINAL, Handle
 from autograder.model.results import Outcome
 from autograder.model.settings import QuestionSettings
 from autograder.text import suggest
@@ -25,13 +29,20 @@ __tracebackhide__ = True
 
 
 class NotebookProxy:
-    def __init__(self, session: Session) -> None:
+    def __init__(
+        self, session: Session, expectations: Expectations | None = None, *, is_trial: bool = False
+    ) -> None:
+        """In the trial run, `expectations` are filled in. Without any, every object is expected."""
         self.session = session
+        self._expectations, self._is_trial = expectations, is_trial
+        self._copies = Copies(session, self._quietly, self.change)
         self.last_error: BaseException | None = None
         self._watched: tuple[int, tuple[str, ...]] = (0, ())
         """The process that was last told what is forbidden, and what that was."""
         self._text = "\n".join(source for _, source in session.program.script.cells)
-        self._remotes: WeakValueDictionary[tuple[object, Handle], Remote] = WeakValueDictionary()
+        self._remotes: WeakValueDictionary[tuple[object, Handle, bool], Remote] = (
+            WeakValueDictionary()
+        )
         self._functions: dict[tuple[int, str], Remote] = {}
         """By process and name, the functions that need not be asked for again."""
         self.begin("", QuestionSettings(call_seconds=session.limits.call_seconds), 0)
@@ -40,19 +51,21 @@ class NotebookProxy:
         """Start one case of a check."""
         self._question, self._settings, self._seed = question, settings, seed
         self.transcript = Transcript()
+        self._copies.begin()
 
     def keep(self, record: list[Any], *values: Any) -> None:
         """Add to a transcript, but do not let a student's replies fill the grader's memory."""
         session = self.session
         has_room = session.received < (session.limits.memory_mb << 20) // 2
         whole = has_room or session.last_received < _SMALL_REPLY_BYTES
-        record += values if whole else map(outline, values)
+        record += map(settled if whole else outline, values)
 
     def get(self, name: str) -> Any:
         self.transcript.uses.names.add(name)
         self._prepare()
         if (self.session.generation, name) in self._functions:
             return self._functions[self.session.generation, name]
+        self._copies.write_back()
         reply = self._request(name, "get", name)
         if isinstance(reply, Raised) and reply.kinds[:1] == ["KeyError"]:
             why = self._failed_definition(name) or suggest(name, self._names())
@@ -61,9 +74,14 @@ class NotebookProxy:
         value = self._value(name, reply)
         if not isinstance(value, Remote):
             self.keep(self.transcript.outputs, value)
-        elif kind_of_remote(value) == "function" and not self._may_rebind(name):
+        elif link_of(value).kind == "function" and not self._may_rebind(name):
             self._functions[self.session.generation, name] = value
         return value
+
+    def bind(self, name: str, *value: Any) -> None:
+        """With no value, the name is unbound."""
+        self._functions.pop((self.session.generation, name), None)
+        self._value(name, self._request(name, "bind", name, list(value)))
 
     def _may_rebind(self, name: str) -> bool:
         return any(name in names or not names for names in _REBINDING.findall(self._text))
@@ -85,16 +103,34 @@ class NotebookProxy:
         self.transcript.uses.refusals |= self.session.progress.refusals
         return self._value("notebook", self._request("notebook", part))
 
-    def act(self, label: str, action: str, operands: list[Any], kwargs: dict[str, Any]) -> Any:
+    def act(self, link: Link, action: str, operands: list[Any], kwargs: dict[str, Any]) -> Any:
+        if link.kind == ORIGINAL and action != "call":  # Only a forged one reaches a check.
+            link.not_data()
         self._seed = zlib.crc32(b"next", self._seed)
-        return self._act(label, action, operands, kwargs)
+        self._copies.write_back()
+        value = self._act(link, action, operands, kwargs)
+        if action == "getattr":
+            return self._copies.watch(operands[0], operands[1], value)
+        self._copies.refresh()
+        return value
 
-    def _act(self, label: str, action: str, operands: list[Any], kwargs: dict[str, Any]) -> Any:
-        reply = self._request(label, "act", action, operands, kwargs, self._seed)
+    def _quietly(self, action: str, *operands: Any) -> Any:
+        request: tuple[Any, ...] = action, list(operands), {}, self._seed, True
+        reply = self._exchange("Your object", self._remote, "act", *request)
+        return self._value("Your object", reply, names_result=False)
+
+    def change(self, action: str, *operands: Any) -> None:
+        self._quietly(action, *operands)
+
+    def _act(self, link: Link, action: str, operands: list[Any], kwargs: dict[str, Any]) -> Any:
+        label = f"{link.label}.{operands[1]}" if action.endswith("attr") else link.label
+        request = action, operands, kwargs, self._seed, wants_gradients()
+        reply = self._request(label, "act", *request, is_expected=link.is_expected)
         if isinstance(reply, Raised):
             self.transcript.outputs.append(Raised(reply.kinds[:1], ""))
         value = self._value(label, reply, names_result=action == "getattr")
-        self.keep(self.transcript.outputs, value)
+        if link.kind != ORIGINAL:
+            self.keep(self.transcript.outputs, value)
         return value
 
     def _prepare(self) -> None:
@@ -105,9 +141,41 @@ class NotebookProxy:
             self.session.request("forbid", list(watched[1]), seconds=_WATCH_SET_UP_SECONDS)
             self._watched = watched
 
-    def _request(self, label: str, operation: str, *arguments: Any) -> Returned | Raised:
+    def _request(
+        self, label: str, operation: str, *arguments: Any, is_expected: bool = True
+    ) -> Returned | Raised:
+        """Make a request, with a stand-in of the right trust for each object in the reply."""
+        name, expectations = label.rpartition(".")[2], self._expectations
+        has_objects, routes = False, None
+
+        def make_remote(handle: Handle) -> Remote:
+            nonlocal has_objects, routes
+            if handle.kind == ORIGINAL:
+                return self._remote(Handle(handle.id, handle.kind, "__call__"), label=label)
+            if expectations and not (has_objects or self._is_trial):
+                routes = expectations.routes(current_place(), name)
+            has_objects = True
+            self.transcript.kinds.add(handle.kind)
+            return self._remote(handle, is_expected=is_expected and routes != set())
+
+        reply = self._exchange(label, make_remote, operation, *arguments)
+        if expectations and self._is_trial and isinstance(reply, Returned):
+            expectations.note(current_place(), name, reply.value, had_objects=has_objects)
+        elif routes and isinstance(reply, Returned):
+            reply.value = screened(reply.value, routes, self._distrust)
+        return reply
+
+    def _distrust(self, value: object) -> Remote:
+        if not isinstance(value, Remote):
+            message = "Expected plain data, such as numbers, but got objects."
+            self._fail(StudentFailure(Outcome.FAILED, message, Stage.TYPE))
+        return self._remote(link_of(value).handle, is_expected=False)
+
+    def _exchange(
+        self, label: str, make_remote: Callable[[Handle], Remote], operation: str, *arguments: Any
+    ) -> Returned | Raised:
         self._prepare()
-        self.session.make_remote = self._remote
+        outer, self.session.make_remote = self.session.make_remote, make_remote
         seconds = self._settings.call_seconds or 0
         try:
             return self.session.request(
@@ -117,16 +185,20 @@ class NotebookProxy:
             self.transcript.outputs.append(Raised([fault.outcome], ""))
             self._fail(StudentFailure(fault.outcome, f"`{label}` {fault.message}"))
         finally:
+            self.session.make_remote = outer  # A callback may have made this request.
             self.transcript.uses.refusals |= self.session.take_refusals()
 
     def _fail(self, error: BaseException) -> NoReturn:
         self.last_error = error
         raise error from None
 
-    def _remote(self, handle: Handle) -> Remote:
+    def _remote(self, handle: Handle, *, is_expected: bool = True, label: str = "") -> Remote:
         """One object has one stand-in, so that `model.fit(X, y) is model` holds."""
         owner = id(self.session), 0 if handle.id == BY_NAME else self.session.generation
-        return self._remotes.setdefault((owner, handle), Remote(handle, owner, self.act))
+        if (remote := self._remotes.get((owner, handle, is_expected))) is None:
+            link = Link(handle, owner, self.act, label or handle.kind, is_expected)
+            remote = self._remotes[owner, handle, is_expected] = stand_in(link)
+        return remote
 
     def _value(self, label: str, reply: Returned | Raised, names_result: bool = True) -> Any:
         if isinstance(reply, Raised) and "ForbiddenCall" in reply.kinds:
@@ -140,7 +212,7 @@ class NotebookProxy:
                 StudentFailure(Outcome.NOT_ANSWERED, f"`{label}` is still a stub.", Stage.STUB)
             )
         if isinstance(reply.value, Remote) and names_result:
-            rename(reply.value, label)
+            link_of(reply.value).label = label
         return reply.value
 
 
@@ -152,12 +224,24 @@ class Namespace:
     """The `student` and `reference` fixtures: each attribute is a name in the notebook."""
 
     def __init__(self, subject: NotebookProxy) -> None:
-        self.__subject = subject
+        vars(self)["_Namespace__subject"] = subject
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or pytest_internals.is_probe(name):
             raise AttributeError(name)
         return self.__subject.get(name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self.__subject.bind(name, value)
+
+    def __delattr__(self, name: str) -> None:
+        self.__subject.bind(name)
+
+
+def wants_gradients() -> bool:
+    """A call made under `torch.no_grad()` runs under it at the other end too."""
+    torch = sys.modules.get("torch")
+    return not torch or bool(torch.is_grad_enabled())
 
 
 def _is_placeholder(value: object) -> bool:

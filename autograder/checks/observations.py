@@ -7,7 +7,7 @@ import msgspec
 
 from autograder.checks.notebook_proxy import NotebookProxy
 from autograder.execution.host.failures import Stage, StudentFailure
-from autograder.execution.host.remote import Remote, call_and_observe
+from autograder.execution.host.remote import Remote, link_of
 from autograder.model.results import Outcome
 
 
@@ -18,13 +18,28 @@ class Axes:
     ylabel: str
     xscale: str
     yscale: str
+    xticks: list[str]
+    yticks: list[str]
     legend: list[str]
     lines: list[Any]
     """An (n, 2) array of points for each line; `scatters` likewise."""
+    line_colours: list[str]
     scatters: list[Any]
+    scatter_colours: list[list[str]]
     bars: list[tuple[float, float]]
-    """Each bar's centre and height."""
+    """Each bar's centre and length, whether it stands or lies."""
+    bar_labels: list[str]
+    """The tick label nearest to each bar."""
+    bar_colours: list[str]
+    horizontal: bool
+    wedges: list[tuple[str, float]]
+    """Each slice's label and share of its pie."""
+    wedge_colours: list[str]
     images: list[Any]
+    heatmaps: list[Any]
+    """The values of each image or coloured mesh."""
+    contours: list[tuple[float, list[Any]]]
+    """Each level, and its curves as arrays of points."""
 
 
 @dataclass(frozen=True)
@@ -53,9 +68,11 @@ class NotebookOutput:
 
 def observe(function: Any, /, *args: Any, **kwargs: Any) -> Observation:
     """Call a student's function, and also return what it printed, drew and did to its arguments."""
-    if not isinstance(function, Remote):
+    if not (isinstance(function, Remote) and callable(function) and link_of(function).is_expected):
         raise StudentFailure(Outcome.FAILED, "Expected a function, but found a value.", Stage.TYPE)
-    parts = call_and_observe(function, args, kwargs)
+    link = link_of(function)
+    assert link.act
+    parts = link.act(link, "observe", [function, *args], kwargs)
     return Observation(*_convert(parts, tuple[Any, str, list[list[Axes]], list[Any]]))
 
 

@@ -6,9 +6,9 @@ Its process starts only when a request cannot be answered from the memo.
 from typing import Any
 
 from autograder.checks.memo import Memo, key_of
-from autograder.checks.notebook_proxy import NotebookProxy
+from autograder.checks.notebook_proxy import NotebookProxy, wants_gradients
 from autograder.errors import AutograderError
-from autograder.execution.host.remote import Remote, kind_of_remote, name_of_remote, rename
+from autograder.execution.host.remote import Link, Remote, link_of
 from autograder.execution.host.session import Session
 from autograder.execution.protocol.messages import Returned
 from autograder.execution.protocol.values import BY_NAME, Handle
@@ -24,34 +24,48 @@ class Reference(NotebookProxy):
         """Until a call really runs. On a student's values, it may do more than in the trial."""
 
     def get(self, name: str) -> Any:
+        self._copies.write_back()
         key = key_of("get", name)
         assert key
         if name not in self._memo.functions:
             if self._memo.knows(key, in_first_state=self._in_first_state):
                 return self._memo.recall(key)
             value = super().get(name)
-            is_function = isinstance(value, Remote) and kind_of_remote(value) == "function"
+            is_function = isinstance(value, Remote) and link_of(value).kind == "function"
             if not (self._memo.filling and is_function and not self._may_rebind(name)):
                 self._memo.keep(key, value, from_state=True)
                 return value
             self._memo.functions.add(name)
-        function = self._remote(Handle(BY_NAME, name))
-        rename(function, name)
-        return function
+        return self._remote(Handle(BY_NAME, name))
 
-    def _act(self, label: str, action: str, operands: list[Any], kwargs: dict[str, Any]) -> Any:
-        name = name_of_remote(operands[0]) if action in ("call", "observe") else None
-        key = key_of(name, action, operands[1:], kwargs, self._seed) if name else None
+    def bind(self, name: str, *value: Any) -> None:
+        self._stop_remembering()
+        super().bind(name, *value)
+
+    def change(self, action: str, *operands: Any) -> None:
+        self._stop_remembering()
+        super().change(action, *operands)
+
+    def _stop_remembering(self) -> None:
+        """What a check changes by hand could alter any answer."""
+        self._memo.note_change()
+        self._memo = Memo()
+
+    def _act(self, link: Link, action: str, operands: list[Any], kwargs: dict[str, Any]) -> Any:
+        key = None
+        if link.handle.id == BY_NAME and action in ("call", "observe"):
+            call = action, operands[1:], kwargs, self._seed, wants_gradients()
+            key = key_of(link.handle.kind, *call)
         if key and self._memo.knows(key, in_first_state=self._in_first_state):
             return self._memo.recall(key)
         if not self._memo.filling:
             self._in_first_state = False
-            return super()._act(label, action, operands, kwargs)
+            return super()._act(link, action, operands, kwargs)
         self._prepare()
         objects = [value for value in (*operands, *kwargs.values()) if isinstance(value, Remote)]
         before, reads_state = self._summarise(objects)
         try:
-            value = super()._act(label, action, operands, kwargs)
+            value = super()._act(link, action, operands, kwargs)
         finally:
             is_unchanged = before is not None and self._summarise(objects)[0] == before
             if not is_unchanged:

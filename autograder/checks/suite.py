@@ -9,6 +9,7 @@ from typing import Any
 import pytest
 
 from autograder.checks import plugin, pytest_internals
+from autograder.checks.assertions import PartialCredit
 from autograder.checks.context import CheckContext
 from autograder.checks.tracebacks import last_line_in
 from autograder.errors import AuthorError
@@ -58,11 +59,12 @@ class Suite:
                     pytest_internals.reset_request(item)
                     item.funcargs.update(self._parameters[item])
                     error = _attempt(_set_up_and_call, item)
-                    remaining = [] if error else check.cases[position + 1 :]
+                    is_over = error is not None and not isinstance(error, PartialCredit)
+                    remaining = [] if is_over else check.cases[position + 1 :]
                     next_item = next(iter(remaining or sharing_fixtures), None)
-                    error = _attempt(_tear_down, item, next_item) or error
-                    yield check, position, error
-                    if error:
+                    problem = _attempt(_tear_down, item, next_item)
+                    yield check, position, problem or error
+                    if problem or is_over:
                         break
         finally:
             if item:  # No fixture may outlive a submission, even if the caller stops early.

@@ -4,6 +4,7 @@ import sys
 from dataclasses import dataclass, field
 from typing import Any
 
+from autograder.execution.host.remote import Remote
 from autograder.model.causes import Cause
 
 _MOST_PARTS = 100
@@ -29,10 +30,25 @@ class Transcript:
     evidence: list[Any] = field(default_factory=list)
     """What the check passed to `match_on`."""
     uses: Uses = field(default_factory=Uses)
+    kinds: set[str] = field(default_factory=set)
+    """The classes of the student's objects that it was given stand-ins for."""
+
+
+def settled(value: Any) -> Any:
+    """Return a value whose tensors no longer change, and hold on to no graph."""
+    if not (torch := sys.modules.get("torch")) or isinstance(value, Remote):
+        return value
+    if isinstance(value, torch.Tensor):
+        return value.detach().clone().requires_grad_(value.requires_grad)
+    if type(value) in (list, tuple):
+        return type(value)(map(settled, value))
+    return {key: settled(part) for key, part in value.items()} if type(value) is dict else value
 
 
 def outline(value: Any) -> Any:
     """Stand in for a value that is too large to keep, with its type and shape where they count."""
+    if isinstance(value, Remote):
+        return value
     if (np := sys.modules.get("numpy")) and isinstance(value, np.ndarray):
         return np.broadcast_to(np.zeros((), value.dtype), value.shape)
     if isinstance(value, tuple) and len(value) <= _MOST_PARTS:

@@ -11,14 +11,14 @@ import numpy as np
 import pytest
 
 from autograder.checks import pytest_internals
-from autograder.checks.assertions import Mismatch, kind_of
+from autograder.checks.assertions import Mismatch, PartialCredit, as_plain, is_a, kind_of
 from autograder.checks.notebook_proxy import Forbidden
 from autograder.checks.student_errors import StudentError
 from autograder.checks.tracebacks import last_line_in
 from autograder.checks.transcript import Transcript
 from autograder.errors import AutograderError
 from autograder.execution.host.failures import Stage, StudentFailure
-from autograder.execution.host.remote import Remote
+from autograder.execution.host.remote import Remote, link_of
 from autograder.model.causes import Cause, Kind, of_error
 from autograder.model.results import Outcome
 from autograder.text import clip
@@ -40,6 +40,8 @@ class Verdict:
     """The check's own line."""
     summary: str = ""
     """The exception, for the author."""
+    share: float = 0
+    """Of the check's points, for partial credit."""
 
 
 def judge(
@@ -81,6 +83,8 @@ def _verdict(
             return failed(error.report, Stage.RAISED)
         case Mismatch():
             return failed(str(error), error.stage)
+        case PartialCredit(share=share):
+            return Verdict(Outcome.PARTIAL, clip(str(error), 400), detail=detail, share=share)
         case pytest.fail.Exception():
             return failed(str(error.msg).replace("DID NOT RAISE", "It should have raised"))
         case AssertionError() if not _is_machinery(_origin(error).f_globals["__name__"]):
@@ -90,11 +94,28 @@ def _verdict(
     if expected and isinstance(error, Exception) and not isinstance(error, _OUR_OWN):
         if isinstance(error, TypeError) and "not callable" in str(error) and got.outputs:
             return failed(f"Expected a function, but got {kind_of(got.outputs[-1])}.", Stage.TYPE)
+        if misfit := _misfit(error, got):
+            return failed(misfit, Stage.TYPE)
         for ours, theirs in zip(expected.outputs, got.outputs, strict=False):
             if unlike := _unlike(theirs, ours):
                 return failed(*unlike)
     trace = clip("".join(traceback.format_exception(error)[-4:]), 2000)
     return Verdict(Outcome.GRADER_FAULT, detail=f"{detail}\n{trace}")
+
+
+def _misfit(error: Exception, got: Transcript) -> str:
+    """Explain a crash on an object of the student's, in a case that the reference's passed."""
+    if isinstance(error, TypeError) and any(f"'{kind}'" in str(error) for kind in got.kinds):
+        return f"Your object cannot do what the check needs: {error}"
+    _, *frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+    for frame in frames:
+        module = frame.f_globals.get("__name__", "")
+        is_librarys = "-packages" in frame.f_code.co_filename and not _is_machinery(module)
+        for value in frame.f_locals.values() if is_librarys and "pytest" not in module else ():
+            if isinstance(value, Remote):
+                package, kind = module.partition(".")[0], link_of(value).kind
+                return f"{package} could not use your {kind}, and raised {type(error).__name__}."
+    return ""
 
 
 def _is_machinery(module: str) -> bool:
@@ -110,10 +131,18 @@ def _unlike(actual: Any, expected: Any) -> tuple[str, Stage] | None:
     """Say how a value's form differs from the reference's, which would explain a check's crash."""
     if isinstance(expected, Remote) and not isinstance(actual, Remote):
         return f"Expected a function or an object, but got {kind_of(actual)}.", Stage.TYPE
-    if kind_of(actual) != kind_of(expected) and not isinstance(expected, Remote):
+    if isinstance(expected, Remote):
+        return None
+    if kind_of(actual) != kind_of(expected):
         # Without its size, which may be part of the answer.
         wanted = re.sub(r" of (shape|length) .*", r" of the stated \1", kind_of(expected))
         return f"Expected {wanted}, but got {kind_of(actual)}.", Stage.TYPE
+    if is_a(expected, "torch", "Tensor"):
+        if expected.requires_grad and not actual.requires_grad:
+            return "No gradient flows through the result. Is it detached?", Stage.TYPE
+        if expected.dtype != actual.dtype:
+            return f"Expected a tensor of {expected.dtype}, not {actual.dtype}.", Stage.TYPE
+        actual, expected = as_plain(actual), as_plain(expected)
     if isinstance(expected, tuple | list):
         return next(filter(None, map(_unlike, actual, expected)), None)
     if isinstance(expected, dict):

@@ -12,6 +12,7 @@ from autograder.model.flags import Flag
 
 class Outcome(StrEnum):
     PASSED = "passed"
+    PARTIAL = "partly right"
     FAILED = "failed"
     NOT_ANSWERED = "not answered"
     TIMED_OUT = "timed out"
@@ -49,6 +50,12 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
     """An Otter case that students do not get to see."""
     id: str = ""
     """It stays the same when the title is reworded."""
+    share: float = 0
+    """Of its points, where it gave partial credit."""
+
+    @property
+    def earned(self) -> float:
+        return self.points if self.passed else self.points * self.share
 
     @property
     def passed(self) -> bool:
@@ -90,7 +97,7 @@ def points_earned(checks: Sequence[CheckResult], *, all_or_nothing: bool) -> flo
         return None
     if all_or_nothing and not all(check.passed for check in checks):
         return 0
-    return round(sum(check.points for check in checks if check.passed), 12)
+    return round(sum(check.earned for check in checks), 12)
 
 
 class Note(Struct, frozen=True):

@@ -103,7 +103,8 @@ class PytestJudge:
             for case, verdict in found.failures.items()
             if self._suite.checks[case[0]].question == question.id
         }
-        by_check = {check: verdict for (check, _), verdict in failures.items()}
+        worst_last = sorted(failures.items(), key=lambda failure: -failure[1].share)
+        by_check = {check: verdict for (check, _), verdict in worst_last}
         void = next((v for v in failures.values() if v.voids_question), None)
         results = tuple(
             _result(check, void or by_check.get(position, Verdict(Outcome.PASSED)))
@@ -113,7 +114,9 @@ class PytestJudge:
         earned = points_earned(results, all_or_nothing=question.all_or_nothing)
         if not failures or earned is None:
             return QuestionResult(question.id, earned and question.points, results)
-        first = min(failures.values(), key=lambda verdict: verdict.stage)
+        first = min(
+            (by_check[check] for check in sorted(by_check)), key=lambda verdict: verdict.stage
+        )
         unanswered = void or first.outcome is Outcome.NOT_ANSWERED
         mistake = None if unanswered else self._hints.match(found, question.id, failures.keys())
         refusals = {cause for case in failures for cause in found.refusals.get(case, ())}
@@ -129,6 +132,5 @@ class PytestJudge:
 
 
 def _result(check: Check, verdict: Verdict) -> CheckResult:
-    return CheckResult(
-        check.title, check.points, verdict.outcome, verdict.message, verdict.detail, id=check.id
-    )
+    found = verdict.outcome, verdict.message, verdict.detail
+    return CheckResult(check.title, check.points, *found, id=check.id, share=verdict.share)

@@ -1,0 +1,63 @@
+"""A check sees the same plot, whichever library drew it."""
+
+import pytest
+
+from tests.helpers.checks import one_check, scores_of
+
+SETUP = """
+import matplotlib.pyplot as plt, numpy as np, pandas as pd
+counts = pd.Series([3, 1], ["red", "blue"])
+grid = pd.DataFrame([[1, 2], [3, 4]], ["a", "b"], ["x", "y"])
+"""
+PLOTS = {
+    "bars": (
+        """
+        assert axes.horizontal and set(axes.bar_colours) == {"#008000"}
+        lengths = [length for _, length in axes.bars]
+        assert dict(zip(axes.bar_labels, lengths)) == {"red": 3, "blue": 1}
+        """,
+        "plt.barh(counts.index, counts, color='green')",
+        "counts.plot.barh(color='green')",
+        "sns.barplot(x=counts.values, y=counts.index, color='green', saturation=1)",
+        "counts.plot.bar(color='green')",
+    ),
+    "pie": (
+        "assert_close(dict(axes.wedges), {'red': 0.75, 'blue': 0.25}, tolerance=1e-6)",
+        "plt.pie(counts, labels=counts.index)",
+        "counts.plot.pie()",
+        "sns.set_theme(); counts[::-1].plot.pie(autopct='%d')",
+        "plt.pie([1, 3], labels=counts.index)",
+    ),
+    "heat map": (
+        "assert_close(axes.heatmaps, [[[1, 2], [3, 4]]])\nassert axes.xticks == ['x', 'y']",
+        "plt.imshow(grid); plt.xticks([0, 1], grid.columns); plt.colorbar()",
+        "plt.pcolormesh(grid); plt.xticks([0.5, 1.5], grid.columns)",
+        "sns.heatmap(grid, annot=True)",
+        "sns.heatmap(grid.T)",
+    ),
+    "scatter": (
+        "assert len(set(sum(axes.scatter_colours, []))) == 2 and not axes.lines",
+        "plt.scatter(grid.x, grid.y, c=[0, 1])",
+        "grid.plot.scatter('x', 'y', c=['red', 'blue'])",
+        "sns.scatterplot(grid, x='x', y='y', hue=grid.index)",
+        "plt.scatter(grid.x, grid.y)",
+    ),
+    "contours": (
+        "[(level, [curve])] = axes.contours\nassert np.allclose(curve @ [1, 2] + 1, level)",
+        "plt.contour(grid, [2.5])",
+        "plt.contour([0, 1], [0, 1], grid.values, levels=[1.5], colors='k')",
+        "sns.set_theme(); plt.gca().contour(grid, [3.5])",
+        "plt.contour(grid.T, [2.5])",
+    ),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", PLOTS)
+def test_plots(tmp_path, kind):
+    check, pyplot, pandas, seaborn, wrong = PLOTS[kind]
+    check = "[[axes]] = notebook.figures\n" + "\n".join(map(str.strip, check.split("\n")))
+    course = one_check(tmp_path, pyplot, check, fixtures="notebook", setup=SETUP)
+    answers = {"pyplot": pyplot, "pandas": pandas, "seaborn": seaborn, "wrong": wrong}
+    got = scores_of(course, SETUP, "import seaborn as sns", **answers)
+    assert got == {"pyplot": 1, "pandas": 1, "seaborn": 1, "wrong": 0}
