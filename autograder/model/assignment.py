@@ -33,11 +33,32 @@ class DeclaredAnswer(Struct, frozen=True):
     question: str
     hint: str | None
     """None for a right solution."""
-    cell: str
-    """Code that, run after the master, puts this in the reference's place."""
+    replaces: str
+    after: tuple[int | str, int]
+    """The master's cell, or the module, and the line after which it takes the reference's place."""
     where: str
     source: str
     """Of the file that declares it."""
+    inputs: tuple[str, ...] = ()
+    """Its parameters, which for a value are names as they stood before the question."""
+    inputs_before: int = 0
+    """The question's first answer cell."""
+    keeps: float = 0
+    """The share of the question's points that this mistake still earns."""
+    also_costs: tuple[str, ...] = ()
+
+
+class Reading(Struct, frozen=True):
+    """When a question's values are read, apart from at the notebook's end."""
+
+    question: str
+    names: tuple[str, ...]
+    """The variables that its checks may ask for."""
+    last_cell: int
+    """In the master."""
+    prompt: str
+    next_cell: str
+    """What follows it in the handout, which shows where it ends if its check cell is gone."""
 
 
 class Scale(Struct, frozen=True):
@@ -97,6 +118,14 @@ class Assignment(Struct, frozen=True):
     cell_rules: CellRules = CellRules()
     in_process_tests: tuple[Any, ...] = ()
     """Tests that must run beside the student's objects, as their format describes them."""
+    readings: tuple[Reading, ...] = ()
+    modules: dict[str, str] = {}
+    """The solved source of each file that students fill in, by its path beside the notebook."""
+    data: dict[str, str] = {}
+    """Folders and files outside the assignment, by the name that each has beside the notebook."""
+    master_name: str = ""
+    cell_lines: dict[int, int] = {}
+    """Where each cell starts, if the master is plain text."""
 
     @property
     def settings(self) -> Settings:
@@ -112,7 +141,20 @@ class Assignment(Struct, frozen=True):
 
     @property
     def master(self) -> Path:
-        return self.path / f"{self.outline.name}.ipynb"
+        return self.path / self.master_name
+
+    @property
+    def handout_name(self) -> str:
+        return f"{self.outline.name}.ipynb"
+
+    def where(self, cell: int, line: int) -> str:
+        return place_in_master(self.master, self.cell_lines, cell, line)
+
+
+def place_in_master(master: Path, cell_lines: dict[int, int], cell: int, line: int) -> str:
+    if cell in cell_lines:
+        return f"{master}:{cell_lines[cell] + line - 1}"
+    return f"{master}, cell {cell}, line {line}"
 
 
 def settings_file_of(assignment: Path) -> Path:

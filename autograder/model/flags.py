@@ -14,6 +14,8 @@ class FlagKind(StrEnum):
     KILLED = auto()
     OTHER_NAME = auto()
     NO_ANSWERS = auto()
+    NO_MODULE = auto()
+    CODE_REPLACED = auto()
     LATE_WITHOUT_TIME = auto()
     TIME_OUTDATED = auto()
     MAY_HAVE_OWN_WORK = auto()
@@ -37,6 +39,8 @@ _WORDING = {
     FlagKind.KILLED: "A process was killed, perhaps because the machine ran out of memory.",
     FlagKind.OTHER_NAME: "The notebook says that it is for `{about}`, but has these answers.",
     FlagKind.NO_ANSWERS: "The notebook names none of the answers. Is it the wrong assignment's?",
+    FlagKind.NO_MODULE: "{about} holds answers, and was not handed in.",
+    FlagKind.CODE_REPLACED: "Points were lost, and their own {about} gave way to the assignment's.",
     FlagKind.LATE_WITHOUT_TIME: (
         "Late, but the download gives no time, so no penalty has been applied."
     ),

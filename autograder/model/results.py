@@ -80,6 +80,8 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
     """A digest of what that text does not show, such as its pictures."""
     refusals: tuple[Cause, ...] = ()
     """What the grader's machine refused, where the points that were lost depend on it."""
+    kept: float = 0
+    """The points that its mistake keeps, where that is more than its checks earned."""
 
     def falls_short_of(self, points: float) -> bool:
         return self.score is None or self.score < points - 1e-9
@@ -119,6 +121,8 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """For staff only: reasons to look at this submission."""
     errors: tuple[Cause, ...] = ()
     """For staff only: all that it failed on, which the class may turn out to share."""
+    replaced: tuple[str, ...] = ()
+    """Files that were handed in, and differ from the assignment's that took their place."""
 
     def question(self, id: str) -> QuestionResult | None:
         return next((question for question in self.questions if question.id == id), None)

@@ -21,11 +21,20 @@ class RubricItem(Struct, frozen=True, forbid_unknown_fields=True):
     """The gradebook gives one to any item that has none."""
 
 
+class Waiver(Struct, frozen=True, forbid_unknown_fields=True):
+    """Code that `verify` makes no mutants of."""
+
+    reason: Annotated[str, Meta(pattern=r"\S")]
+    code: str = ""
+    """Without it, the question's whole solution."""
+
+
 class QuestionSettings(Struct, frozen=True, forbid_unknown_fields=True):
     forbid: tuple[str, ...] | None = None
     call_seconds: Positive | None = None
     tolerance: Positive = 1e-6
     rubric: tuple[RubricItem, ...] = ()
+    waive: tuple[Waiver, ...] = ()
 
 
 class LatePolicy(Struct, frozen=True, forbid_unknown_fields=True):
@@ -62,6 +71,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     seed: Annotated[int, Meta(ge=0)] = 0
     packages: tuple[str, ...] = ()
     forbid: tuple[str, ...] = ()
+    data: dict[str, str] = {}
     attempt_that_counts: Literal["latest", "best"] = "latest"
     limits: Limits = Limits()
     late: LatePolicy | None = None

@@ -34,6 +34,8 @@ class Containment:
     """Paths to hide even where they lie inside the Python environment."""
     spare_users: bool = False
     """The machine is a throwaway container, where other users can stand in for Landlock."""
+    readable: tuple[str, ...] = ()
+    """The assignment's data, which lies outside it."""
 
 
 def start_python(

@@ -32,7 +32,8 @@ def start(options: dict[str, Any]) -> None:
         from autograder.execution.backends.linux.warden import Warden
 
         secret = [Path(path) for path in options["secret"]]
-        sandbox = Sandbox(limits, _python_folders(), secret, options["spare_users"])
+        readable = [*_python_folders(), *map(Path, options["readable"])]
+        sandbox = Sandbox(limits, readable, secret, options["spare_users"])
     except Exception as error:  # Importing fails too, where libseccomp is missing.
         from autograder.execution.protocol.control import send
 

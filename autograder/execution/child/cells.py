@@ -1,11 +1,13 @@
 """Has IPython run a notebook's cells, with each top-level statement timed and judged alone."""
 
 import ast
+import contextlib
 import os
 import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from types import FunctionType
 from typing import Any
 
@@ -18,6 +20,7 @@ from autograder.execution.child.effects import had_no_effect
 from autograder.execution.child.event_loop import CellLoop
 from autograder.execution.child.interpreter import OutOfTime, student_code
 from autograder.execution.child.output import Output
+from autograder.execution.child.readings import Readings, calls_check
 from autograder.execution.child.shell import Shell
 from autograder.execution.protocol.messages import Message, PassedOver, RanLate, Started
 from autograder.execution.protocol.script import Script
@@ -25,6 +28,8 @@ from autograder.model.causes import Cause, Kind, of_error, to_data
 
 _OTHER_MACHINE = (ImportError, OSError, EOFError, UsageError, OutOfTime)
 _TIMING_MAGIC = re.compile(r"\A(\s*)%%time[ \t]*(?=\n)")
+_AFTER_THE_CELL = -2
+"""The position of the step that keeps readings."""
 _CAPTURE_MAGIC = re.compile(r"\s*%%capture\b")
 
 
@@ -55,6 +60,9 @@ class CellRunner:
         self._too_early: list[_Statement] = []
         self._lost_names: set[str] = set()
         self._answers: dict[str, Any] = {}
+        self.readings = Readings(self._names)
+        self._unread: dict[str, list[str]] = {}
+        """The questions that end in this cell, and have yet to be read."""
 
     def run(self) -> None:
         script = self._script
@@ -75,16 +83,28 @@ class CellRunner:
                 loop.run(self._run_cell(source))
             self._shell.run_statements = None
             figures.show()
+            for question, names in self._unread.items():
+                self._own_step(number, partial(self.readings.take, question, names))
         if self._too_early:
             loop.run(self._run_early_statements())
         # `lasso = Lasso(...)` in a later comparison does not unsay the function `lasso`.
         for name, function in self._answers.items():
             if not callable(self._names.get(name)):
                 self._names[name] = function
+        if script.readings:
+            self._own_step(0, self.readings.drop_unchanged)
         loop.keep_settings()
+
+    def _own_step(self, cell: int, step: Callable[[], None]) -> None:
+        """Copying a value runs its class's code, so it is timed and can be left out like a line."""
+        if (cell, _AFTER_THE_CELL) not in self._script.skip:
+            self._send(Started(cell, _AFTER_THE_CELL, 1, []))
+            with contextlib.suppress(BaseException), student_code():
+                step()
 
     def _begin_cell(self, number: int, source: str) -> str:
         self._cell, self._source, self._position = number, _TIMING_MAGIC.sub(r"\1", source), 0
+        self._unread = {id: names for cell, id, names in self._script.readings if cell == number}
         self._send(Started(number, -1, 1, []))
         self.output.capture_if_broken()
         seed, variable = self._script.cell_seed, self._script.seed_variable
@@ -207,6 +227,9 @@ class CellRunner:
         if statement.key in skip or (self._script.wary and calls and statement.key > max(skip)):
             self._shell.run_statements = None
             return None
+        for question in [id for id in self._unread if calls_check(node, id)]:
+            names = self._unread.pop(question)
+            self._own_step(statement.cell, partial(self.readings.take, question, names))
         self._send(Started(statement.cell, statement.position, statement.line, calls))
         error = await self._have_ipython_run(statement, interactivity)
         self.dependence.steps.append(Step(node, self._refusals_met(node), finished=error is None))

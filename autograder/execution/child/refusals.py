@@ -37,6 +37,8 @@ _COMMANDS = ("system", "getoutput", "run_line_magic")
 _COMMAND_ERROR = re.compile(f"{_SYSTEM_ERROR.pattern}|not found|resolve", re.I)
 _compile_module = SourceFileLoader.source_to_code
 
+provided: tuple[str, ...] = ()
+"""Paths of the assignment's data, which are on this machine too."""
 met: set[Cause] = set()
 """Since it was last emptied, whether the student's code handled them or not."""
 
@@ -132,6 +134,8 @@ def silent(statement: ast.stmt) -> Iterator[Cause]:
     docstrings = {id(node.value) for node in ast.walk(statement) if isinstance(node, ast.Expr)}
     for node in ast.walk(statement):
         match node:
+            case ast.Constant(str(text)) if text.startswith(provided):
+                pass
             case ast.Constant(str(text)) if id(node) not in docstrings and _OWN_PATH.match(text):
                 yield Cause(Kind.OWN_PATH, example=text[:200])
             case ast.Call(ast.Attribute(attr=method), [*_, ast.Constant(str(line))]):

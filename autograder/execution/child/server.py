@@ -27,6 +27,7 @@ from autograder.execution.child import (
 )
 from autograder.execution.child.cells import CellRunner
 from autograder.execution.child.interpreter import allow_interrupts, student_code
+from autograder.execution.child.lent_files import LentFiles, link_data
 from autograder.execution.child.output import Output
 from autograder.execution.child.shell import Shell
 from autograder.execution.child.statements import is_stub
@@ -59,6 +60,7 @@ class Server:
         self._replaced: dict[str, object] = {}
         """What names were bound to before a check bound them anew."""
         self._not_unpacked: Exception | None = None
+        self._lent = LentFiles()
         self._watch = forbidden_calls.Watch()
         self._turn = threading.RLock()
         """The student's threads may call a callback at once, or after their call has returned."""
@@ -150,6 +152,8 @@ class Server:
         if checkpoints:
             stand_ins.Notebook.on_check = lambda name: self._ask(Checkpoint(name))
         script = Script(**fields)
+        link_data(script.links)
+        refusals.provided = tuple(script.links.values())
         interpreter.prepare(
             expects_sigint=any(_INTERRUPTS_ITSELF.search(source) for _, source in script.cells)
         )
@@ -159,8 +163,18 @@ class Server:
         stand_ins.Notebook.on_check = stand_ins.ignore
         self._printed, self._figures = runner.output.text(), list(figures.shown)
 
-    def do_get(self, name: str) -> Any:
-        return self._names[name]
+    def do_get(self, name: str, question: str) -> Any:
+        """With a question, return the value as it stood there."""
+        return self._runner.readings.value(question, name) if question else self._names[name]
+
+    def do_earlier_readings(self) -> list[tuple[str, str]]:
+        return self._runner.readings.differing()
+
+    def do_files(self, method: str, *arguments: Any) -> Any:
+        return getattr(self._lent, method)(*arguments)
+
+    def do_last_printed(self) -> str:
+        return self._output.text()
 
     def do_bind(self, name: str, values: list[Any]) -> None:
         """With no value, the name is unbound."""
@@ -200,7 +214,7 @@ class Server:
     def do_act(
         self, action: str, operands: list[Any], kwargs: dict[str, Any], seed: int, gradients: bool
     ) -> Any:
-        output = Output()
+        output = self._output = Output()
         output.capture()
         figures.shown.clear()
         seeding.seed_everything(seed)

@@ -1,8 +1,10 @@
 """Describes an exception by the student's own cell and line."""
 
+import os
 import re
 import traceback
 
+from autograder.execution.child import imports
 from autograder.execution.protocol.messages import Raised
 
 _CELL_FILE = re.compile(r"<cell (\d+)(?:, from line (\d+))?>")
@@ -27,5 +29,7 @@ def describe(error: BaseException) -> Raised:
     raised = Raised([kind.__name__ for kind in type(error).__mro__], text)
     for frame, line in traceback.walk_tb(error.__traceback__):
         if found := place(frame.f_code.co_filename, line):
-            raised.cell, raised.line = found
+            raised.file, (raised.cell, raised.line) = "", found
+        elif imports.is_own_file(file := frame.f_code.co_filename):
+            raised.file, raised.line = os.path.relpath(file, imports.notebook_folder), line
     return raised

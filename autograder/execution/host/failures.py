@@ -31,7 +31,7 @@ class StudentFailure(BaseException):
 
     @classmethod
     def of_timeout(cls, allowance: Allowance, raised: Raised | None = None) -> "StudentFailure":
-        where = f", in cell {raised.cell}, line {raised.line}" if raised and raised.cell else ""
+        where = f", in {raised.place}" if raised and raised.place else ""
         return cls(
             Outcome.TIMED_OUT, f"was stopped at the limit of {allowance.seconds:g} s{where}."
         )

@@ -68,6 +68,7 @@ class Program:
     """Source that the cells run indirectly, whose imports are worth loading ahead too."""
     ceiling: float = math.inf
     """Lowers the limit on every call, for code that is known to be quick if it ends."""
+    cell_ceiling: float = math.inf
     measure_memory: bool = False
 
 
@@ -78,7 +79,8 @@ class Session:
         self.on_start: Callable[[], None] = lambda: None
         self.make_remote: Callable[[Handle], object] = lambda handle: handle
         self.total = Allowance(limits.total_seconds)
-        self.progress = Progress(limits)
+        cell_seconds = min(limits.cell_seconds, program.cell_ceiling)
+        self.progress = Progress(replace(limits, cell_seconds=cell_seconds))
         self.report = Report()
         self.generation = 0
         """Counts processes. A handle dies with the process that gave it out."""

@@ -32,6 +32,11 @@ class Raised:
     file: str = ""
     """The student's own module that the line is in, if it is in no cell."""
 
+    @property
+    def place(self) -> str:
+        holder = self.file[:80] or (f"cell {self.cell}" if self.cell else "")
+        return holder and f"{holder}, line {self.line}"
+
 
 @dataclass
 class Started:

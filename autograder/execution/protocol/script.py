@@ -30,6 +30,10 @@ class Script:
     """The functions that the assignment asks for."""
     answers: list[str] = field(default_factory=list)
     """All the names that it asks for."""
+    readings: list[tuple[int, str, list[str]]] = field(default_factory=list)
+    """A cell, the question that ends there, and the variables to keep as they then stand."""
+    links: dict[str, str] = field(default_factory=dict)
+    """Data that is to appear beside the notebook, by name."""
     cell_seed: int | None = None
     seed_variable: str | None = None
     skip: list[tuple[int, int]] = field(default_factory=list)

@@ -44,6 +44,7 @@ class LinuxBackend:
             "confined": True,
             "limits": asdict(limits),
             "preload": preload.base,
+            "readable": containment.readable,
             "secret": containment.secret,
             "spare_users": containment.spare_users,
             "support": support,

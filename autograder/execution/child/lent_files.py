@@ -1,0 +1,64 @@
+"""Files that a check lends to the student's code, and data that is linked beside the notebook."""
+
+import contextlib
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from autograder.execution.child import imports
+
+_MOST_FILES = 1000
+
+
+class LentFiles:
+    def __init__(self) -> None:
+        self._home: Path | None = None
+        self._placed: list[Path] = []
+
+    def _folder(self, key: object) -> Path:
+        self._home = self._home or Path(tempfile.mkdtemp())
+        return self._home / str(key)
+
+    def lend(self, key: int, files: dict[str, bytes | None]) -> str:
+        """Fill a folder afresh, and return its path. An entry with no bytes is a folder."""
+        folder = self._folder(key)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        for name, data in files.items():
+            _write(folder / name, data)
+        return str(folder)
+
+    def collect(self, key: int) -> dict[str, bytes]:
+        folder = self._folder(key)
+        files = [path for path in folder.rglob("*") if path.is_file()][:_MOST_FILES]
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+    def place(self, name: str, data: bytes) -> None:
+        """Put a file beside the notebook, and set aside any that has its name."""
+        path = Path(imports.notebook_folder, name)
+        if os.path.lexists(path):
+            path.rename(self._folder(f"aside-{len(self._placed)}"))
+        self._placed.append(path)
+        _write(path, data)
+
+    def take_back(self) -> None:
+        while self._placed:
+            path = self._placed.pop()
+            with contextlib.suppress(OSError):
+                path.unlink(missing_ok=True)
+                self._folder(f"aside-{len(self._placed)}").rename(path)
+        if self._home:
+            shutil.rmtree(self._home, ignore_errors=True)
+            self._home = None
+
+
+def _write(path: Path, data: bytes | None) -> None:
+    (path if data is None else path.parent).mkdir(parents=True, exist_ok=True)
+    if data is not None:
+        path.write_bytes(data)
+
+
+def link_data(links: dict[str, str]) -> None:
+    for name, target in links.items():
+        os.symlink(target, name)
