@@ -23,7 +23,19 @@ class Examination:
     failures: dict[CaseId, Verdict] = field(default_factory=dict)
     refusals: dict[CaseId, set[Cause]] = field(default_factory=dict)
     """Those that each failure depends on."""
+    names: dict[str, set[str]] = field(default_factory=dict)
+    """What each question's checks took from the notebook."""
+    choices: set[str] = field(default_factory=set)
+    """Those of them that are multiple-choice answers."""
     report: Report = field(default_factory=Report)
+
+
+@dataclass
+class _Case:
+    position: int
+    transcript: Transcript
+    uses: Uses
+    verdict: Verdict | None
 
 
 def run_checks(
@@ -33,38 +45,83 @@ def run_checks(
     only: Collection[str] | None = None,
     *,
     stop_early: bool = False,
+    reads_twice: bool = False,
 ) -> Examination:
-    """`expected` is the reference's own examination."""
+    """`expected` is the reference's own examination.
+
+    With `reads_twice`, a check that fails on a value as it stood at the question is run again on
+    the last value.
+    """
     session, found = context.student.session, Examination()
-    with contextlib.suppress(
-        StudentFailure
-    ):  # Outside the checks, where a failure to start is ours.
+    with contextlib.suppress(StudentFailure):  # In a check, a failure to start would be theirs.
         session.start()
+        context.changing |= {question for question, _ in context.student.earlier_readings()}
     # Taken now: after a restart, the cells could quote what a hidden check has passed in.
     notes, uses = session.notes, {}
-    positions = {id(check): position for position, check in enumerate(suite.checks)}
-    checks = [check for check in suite.checks if only is None or check.question in only]
-    for check, position, error in suite.run(context, checks):
-        case = positions[id(check)], position
-        got = found.transcripts[case] = context.student.transcript
-        if error is None:
-            continue
-        verdict = judge(error, context.assignment.path.parent, got, expected.transcripts.get(case))
-        if error is context.reference.last_error:
-            verdict = Verdict(Outcome.GRADER_FAULT, detail=f"The reference: {verdict.detail}")
-        found.failures[case], uses[case] = verdict, _uses(context, check, position)
-        if stop_early:
-            break
+    chosen = [n for n, check in enumerate(suite.checks) if only is None or check.question in only]
+    results = _run(suite, context, expected, chosen, stop_early)
+    if again := [n for n, cases in results.items() if reads_twice and _has_another_reading(cases)]:
+        context.student.reads_last_values = True
+        for number, cases in _run(suite, context, expected, again, stop_early).items():
+            results[number] = max(results[number], cases, key=_merit)
+    for number, cases in results.items():
+        check = suite.checks[number]
+        for case in cases:
+            found.transcripts[number, case.position] = case.transcript
+            found.names.setdefault(check.question, set()).update(case.uses.names)
+            found.choices |= case.uses.names if check.is_choice else case.uses.choices
+            if case.verdict:
+                found.failures[number, case.position] = case.verdict
+                uses[number, case.position] = case.uses
     if uses and not stop_early:
         by_name = session.refusals_by_name()
-        for case, used in uses.items():
+        for id, used in uses.items():
             causes = used.refusals | by_name.of(used.names)
-            found.refusals[case] = _not_forbidden(causes, context, suite.checks[case[0]])
+            found.refusals[id] = _not_forbidden(causes, context, suite.checks[id[0]])
     found.report = session.report
     found.report.notes = notes
-    for case, verdict in found.failures.items():
-        found.report.errors |= found.refusals.get(case) or set(filter(None, [verdict.cause]))
+    for id, verdict in found.failures.items():
+        found.report.errors |= found.refusals.get(id) or set(filter(None, [verdict.cause]))
     return found
+
+
+def _run(
+    suite: Suite, context: CheckContext, expected: Examination, chosen: list[int], stop_early: bool
+) -> dict[int, list[_Case]]:
+    results: dict[int, list[_Case]] = {}
+    numbers = {id(suite.checks[number]): number for number in chosen}
+    for check, position, error in suite.run(context, [suite.checks[n] for n in chosen]):
+        number, got, verdict = numbers[id(check)], context.student.transcript, None
+        if error is not None:
+            references = expected.transcripts.get((number, position))
+            verdict = judge(error, context.assignment.path.parent, got, references)
+            if error is context.reference.last_error:
+                detail = f"The reference: {verdict.detail}"
+                verdict = Verdict(Outcome.GRADER_FAULT, detail=detail, summary=verdict.summary)
+        case = _Case(position, got, _uses(context, check, position), verdict)
+        results.setdefault(number, []).append(case)
+        if verdict and stop_early:
+            break
+    return results
+
+
+def _has_another_reading(cases: list[_Case]) -> bool:
+    verdicts = [case.verdict for case in cases if case.verdict]
+    is_open = bool(verdicts) and not any(verdict.voids_question for verdict in verdicts)
+    return is_open and any(case.uses.has_earlier_value for case in cases)
+
+
+def _merit(cases: list[_Case]) -> tuple[bool, bool, float, bool]:
+    """A pass is best. Our own fault comes next, since it might have been one."""
+    verdicts = [case.verdict for case in cases if case.verdict]
+    outcomes = {verdict.outcome for verdict in verdicts}
+    share = min((verdict.share for verdict in verdicts), default=1)
+    return (
+        not verdicts,
+        Outcome.GRADER_FAULT in outcomes,
+        share,
+        Outcome.NOT_ANSWERED not in outcomes,
+    )
 
 
 def _uses(context: CheckContext, check: Check, position: int) -> Uses:

@@ -8,6 +8,8 @@ from autograder.checks.programs import DECLARED_ANSWER_CELL
 from autograder.checks.transcript import Transcript
 from autograder.model.assignment import DeclaredAnswer
 
+_SAME_OUTPUT = 1e-4
+"""Leaves room for single precision, and for solvers that stop at other points."""
 Signature = dict[CaseId, tuple[Transcript, float]]
 """What a declared mistake gives back in each case that it fails, and the leeway around that."""
 
@@ -41,6 +43,16 @@ class HintMatcher:
             if (rank := (share, -sum(gaps))) > best_rank:
                 best, best_rank = mistake, rank
         return best
+
+    def is_exactly(
+        self, mistake: DeclaredAnswer, found: Examination, failed: Collection[CaseId]
+    ) -> bool:
+        """Whether the answer fails just where the mistake does, and with the same outputs."""
+        signature = self._signature(mistake)
+        return signature.keys() == set(failed) and all(
+            allowed and distance(found.transcripts[case], theirs) <= min(allowed, _SAME_OUTPUT)
+            for case, (theirs, allowed) in signature.items()
+        )
 
     def _signature(self, mistake: DeclaredAnswer) -> Signature:
         if mistake.where not in self._signatures:

@@ -33,6 +33,8 @@ class Memo:
     functions: set[str] = field(default_factory=set)
     """The names that the reference binds to functions."""
     expectations: Expectations = field(default_factory=Expectations)
+    earlier_readings: set[tuple[str, str]] = field(default_factory=set)
+    """Each question and name whose value there is not its last."""
     _values: dict[bytes, Any] = field(default_factory=dict)
     _from_state: set[bytes] = field(default_factory=set)
     _state_changed: bool = False

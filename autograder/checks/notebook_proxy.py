@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 from weakref import WeakValueDictionary
 
-from autograder.checks import pytest_internals
 from autograder.checks.copies import Copies
 from autograder.checks.expectations import Expectations, current_place, screened
+from autograder.checks.loans import Loans
 from autograder.checks.student_errors import student_error
 from autograder.checks.transcript import Transcript, outline, settled
 from autograder.execution.host.failures import Stage, StudentFailure
@@ -36,6 +36,9 @@ class NotebookProxy:
         self.session = session
         self._expectations, self._is_trial = expectations, is_trial
         self._copies = Copies(session, self._quietly, self.change)
+        self.loans = Loans(self._about_files, session.program.script.links.values())
+        self.reads_last_values = False
+        self._earlier: tuple[int, set[tuple[str, str]]] = (0, set())
         self.last_error: BaseException | None = None
         self._watched: tuple[int, tuple[str, ...]] = (0, ())
         """The process that was last told what is forbidden, and what that was."""
@@ -43,6 +46,8 @@ class NotebookProxy:
         self._remotes: WeakValueDictionary[tuple[object, Handle, bool], Remote] = (
             WeakValueDictionary()
         )
+        self._bound: set[str] = set()
+        """The names that a check has bound anew."""
         self._functions: dict[tuple[int, str], Remote] = {}
         """By process and name, the functions that need not be asked for again."""
         self.begin("", QuestionSettings(call_seconds=session.limits.call_seconds), 0)
@@ -51,7 +56,24 @@ class NotebookProxy:
         """Start one case of a check."""
         self._question, self._settings, self._seed = question, settings, seed
         self.transcript = Transcript()
+        self.echoes = False
+        """Whether what the student's code prints is printed here too, for `capsys`."""
         self._copies.begin()
+        self.loans.begin()
+
+    def earlier_readings(self) -> set[tuple[str, str]]:
+        """Return each question and name whose value there is not its last."""
+        if self.session.program.script.readings and self._earlier[0] != self.session.generation:
+            found = getattr(
+                self._exchange("Your notebook", self._remote, "earlier_readings"), "value", ()
+            )
+            planned = self.session.program.script.readings
+            keys = {(question, name) for _, question, names in planned for name in names}
+            self._earlier = (
+                self.session.generation,
+                {k for k in keys if type(found) is list and k in found},
+            )
+        return self._earlier[1]
 
     def keep(self, record: list[Any], *values: Any) -> None:
         """Add to a transcript, but do not let a student's replies fill the grader's memory."""
@@ -66,7 +88,10 @@ class NotebookProxy:
         if (self.session.generation, name) in self._functions:
             return self._functions[self.session.generation, name]
         self._copies.write_back()
-        reply = self._request(name, "get", name)
+        is_earlier = (self._question, name) in self.earlier_readings()
+        is_earlier = is_earlier and not (self.reads_last_values or name in self._bound)
+        self.transcript.uses.has_earlier_value |= is_earlier
+        reply = self._request(name, "get", name, self._question if is_earlier else "")
         if isinstance(reply, Raised) and reply.kinds[:1] == ["KeyError"]:
             why = self._failed_definition(name) or suggest(name, self._names())
             message = f"`{name}` is not defined.{why}"
@@ -74,12 +99,14 @@ class NotebookProxy:
         value = self._value(name, reply)
         if not isinstance(value, Remote):
             self.keep(self.transcript.outputs, value)
+            self.transcript.uses.choices.update([name] if _is_choice(value) else [])
         elif link_of(value).kind == "function" and not self._may_rebind(name):
             self._functions[self.session.generation, name] = value
         return value
 
     def bind(self, name: str, *value: Any) -> None:
         """With no value, the name is unbound."""
+        self._bound.add(name)
         self._functions.pop((self.session.generation, name), None)
         self._value(name, self._request(name, "bind", name, list(value)))
 
@@ -108,11 +135,20 @@ class NotebookProxy:
             link.not_data()
         self._seed = zlib.crc32(b"next", self._seed)
         self._copies.write_back()
-        value = self._act(link, action, operands, kwargs)
         if action == "getattr":
+            value = self._act(link, action, operands, kwargs)
             return self._copies.watch(operands[0], operands[1], value)
+        operands, kwargs = self.loans.lend_for([operands, kwargs])
+        value = self._act(link, action, operands, kwargs)
+        if self.echoes:
+            print(self._value("notebook", self._request("notebook", "last_printed")), end="")
+        self.transcript.wrote_files |= self.loans.bring_back()
         self._copies.refresh()
         return value
+
+    def _about_files(self, *request: Any) -> Any:
+        label = "A file from the check"
+        return self._value(label, self._exchange(label, self._remote, "files", *request))
 
     def _quietly(self, action: str, *operands: Any) -> Any:
         request: tuple[Any, ...] = action, list(operands), {}, self._seed, True
@@ -220,28 +256,16 @@ class Forbidden(StudentFailure):
     """Costs the whole question, whichever check came across it."""
 
 
-class Namespace:
-    """The `student` and `reference` fixtures: each attribute is a name in the notebook."""
-
-    def __init__(self, subject: NotebookProxy) -> None:
-        vars(self)["_Namespace__subject"] = subject
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__") or pytest_internals.is_probe(name):
-            raise AttributeError(name)
-        return self.__subject.get(name)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        self.__subject.bind(name, value)
-
-    def __delattr__(self, name: str) -> None:
-        self.__subject.bind(name)
-
-
 def wants_gradients() -> bool:
     """A call made under `torch.no_grad()` runs under it at the other end too."""
     torch = sys.modules.get("torch")
     return not torch or bool(torch.is_grad_enabled())
+
+
+def _is_choice(value: object) -> bool:
+    """With so few options, two readings would be two guesses."""
+    is_letter = type(value) is str and len(value) == 1 and value.isalpha()
+    return is_letter or type(value).__name__ == "bool"
 
 
 def _is_placeholder(value: object) -> bool:

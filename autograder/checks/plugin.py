@@ -33,9 +33,9 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def is_assignment(folder: Path) -> bool:
-    return any(folder.glob("*.ipynb")) and (
-        (folder / "assignment.toml").exists() or (folder / f"{folder.name}.ipynb").exists()
-    )
+    has_settings = (folder / "assignment.toml").exists()
+    is_named = any((folder / f"{folder.name}{suffix}").exists() for suffix in (".ipynb", ".md"))
+    return is_named or (has_settings and any([*folder.glob("*.ipynb"), *folder.glob("*.py")]))
 
 
 def pytest_pycollect_makemodule(module_path: Path) -> None:
@@ -62,7 +62,10 @@ def pytest_fixture_setup(
     """Have pytest tidy up a fixture that met a stub or a limit, as it does after an exception."""
     context = request.config.stash.get(CONTEXT, None)
     try:
-        return (yield)
+        value = yield
+        if context:
+            context.note_fixture(fixturedef.argname, value)
+        return value
     except BaseException as error:
         if context:
             pytest_internals.record_failure(fixturedef, request, error)
@@ -102,6 +105,11 @@ def _fixtures(plugins: pytest.PytestPluginManager) -> ModuleType:
         return context().match_on
 
     @pytest.fixture
+    def hand_over() -> Callable[..., str]:
+        """Put one of the assignment's hidden files beside the notebook, for this case alone."""
+        return context().hand_over
+
+    @pytest.fixture
     def rng() -> "Generator":
         """A generator for this case alone, drawn from the assignment's seed."""
         from numpy.random import default_rng
@@ -109,7 +117,6 @@ def _fixtures(plugins: pytest.PytestPluginManager) -> ModuleType:
         return default_rng(context().case_seed)
 
     holder = ModuleType(f"{__name__}.fixtures")
-    vars(holder).update(
-        student=student, reference=reference, notebook=notebook, match_on=match_on, rng=rng
-    )
+    fixtures = student, reference, notebook, match_on, hand_over, rng
+    vars(holder).update({fixture.name: fixture for fixture in fixtures})
     return holder

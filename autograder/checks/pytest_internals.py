@@ -3,11 +3,13 @@
 from typing import Any
 
 import pytest
+from _pytest.tmpdir import tmppath_result_key
 
 
 def reset_request(item: pytest.Function) -> None:
     """Make a case ready to run, whether or not it has run before."""
     item._initrequest()
+    item.stash[tmppath_result_key] = {}  # `tmp_path` expects a report to have put this there.
 
 
 def tear_everything_down(session: pytest.Session) -> None:

@@ -25,7 +25,7 @@ class Reference(NotebookProxy):
 
     def get(self, name: str) -> Any:
         self._copies.write_back()
-        key = key_of("get", name)
+        key = key_of("get", name, self._question)
         assert key
         if name not in self._memo.functions:
             if self._memo.knows(key, in_first_state=self._in_first_state):
@@ -53,7 +53,11 @@ class Reference(NotebookProxy):
 
     def _act(self, link: Link, action: str, operands: list[Any], kwargs: dict[str, Any]) -> Any:
         key = None
-        if link.handle.id == BY_NAME and action in ("call", "observe"):
+        if (
+            link.handle.id == BY_NAME
+            and action in ("call", "observe")
+            and not self.loans.is_lending
+        ):
             call = action, operands[1:], kwargs, self._seed, wants_gradients()
             key = key_of(link.handle.kind, *call)
         if key and self._memo.knows(key, in_first_state=self._in_first_state):

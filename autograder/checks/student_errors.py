@@ -28,7 +28,7 @@ def student_error(label: str, raised: Raised) -> StudentError:
     ]
     error: StudentError = type("StudentError", (StudentError, *bases[:1]), {})(raised.text)
     error.kind = clip(raised.kinds[0] if raised.kinds else "an exception", 40)
-    where = f" in cell {raised.cell}, line {raised.line}" if raised.cell else ""
+    where = f" in {raised.place}" if raised.place else ""
     text = clip(
         _DATA_IN_TEXT.sub("…", raised.text[:1000].strip().partition("\n")[0]), MAX_EXCEPTION_CHARS
     )

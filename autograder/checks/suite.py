@@ -1,6 +1,9 @@
 """Collects an assignment's checks with pytest once, and runs them any number of times."""
 
 import inspect
+import shutil
+import tempfile
+import uuid
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +16,7 @@ from autograder.checks.assertions import PartialCredit
 from autograder.checks.context import CheckContext
 from autograder.checks.tracebacks import last_line_in
 from autograder.errors import AuthorError
+from autograder.execution.child.statements import names_in
 from autograder.model.assignment import Assignment
 from autograder.text import points, suggest
 
@@ -32,6 +36,7 @@ class Check:
     title: str
     points: float
     where: str
+    is_choice: bool
     cases: list[pytest.Function] = field(default_factory=list)
 
 
@@ -113,15 +118,18 @@ class _Driver:
 def with_suite(assignment: Assignment, use: Callable[[Suite], None]) -> None:
     folder = str(assignment.path)
     driver = _Driver(assignment, use)
+    scratch = Path(tempfile.gettempdir(), f"autograder-{uuid.uuid4().hex}")  # Made on first use.
     arguments = [
         *map(str, sorted(assignment.path.glob("test_*.py"))),
         # The course's own pytest settings and plugins must not change a grade.
         *("-c", str(Path(__file__).with_name("pytest.ini")), "--disable-plugin-autoload"),
         *("--rootdir", folder, "--confcutdir", folder, "--import-mode=importlib"),
         *("--assert=plain", "--capture=no", "--strict-markers", "-p", "no:terminal"),
+        *("--basetemp", str(scratch), "-o", "tmp_path_retention_policy=failed"),
         *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
     ]
     status = pytest.main(arguments, plugins=[plugin, driver])
+    shutil.rmtree(scratch, ignore_errors=True)
     if driver.error:
         raise driver.error
     if not driver.finished:
@@ -164,7 +172,9 @@ def _describe(item: pytest.Function) -> Check:
         raise AuthorError(where, "This check needs `pytest.mark.points(n)`, with n at least 0.")
     title = (inspect.getdoc(item.function) or "").partition("\n\n")[0]
     fallback = item.originalname.removeprefix("test_").replace("_", " ").capitalize()
-    return Check(item.originalname, question, " ".join(title.split()) or fallback, worth, where)
+    title = " ".join(title.split()) or fallback
+    is_choice = "assert_choice" in names_in(inspect.unwrap(item.function).__code__)
+    return Check(item.originalname, question, title, worth, where, is_choice)
 
 
 def _validate(checks: list[Check], assignment: Assignment) -> None:

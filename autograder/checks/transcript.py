@@ -12,14 +12,23 @@ _MOST_PARTS = 100
 
 @dataclass
 class Uses:
-    """What a case took from the notebook, which shows whether a refusal may have failed it."""
+    """What a case took from the notebook."""
 
     names: set[str] = field(default_factory=set)
     refusals: set[Cause] = field(default_factory=set)
     """Those that its own calls met."""
+    choices: set[str] = field(default_factory=set)
+    """The names whose values looked like a multiple-choice answer."""
+    has_earlier_value: bool = False
+    """It read a value as it stood at the question, which is not its last."""
 
     def __or__(self, other: "Uses") -> "Uses":
-        return Uses(self.names | other.names, self.refusals | other.refusals)
+        return Uses(
+            self.names | other.names,
+            self.refusals | other.refusals,
+            self.choices | other.choices,
+            self.has_earlier_value or other.has_earlier_value,
+        )
 
 
 @dataclass
@@ -32,6 +41,8 @@ class Transcript:
     uses: Uses = field(default_factory=Uses)
     kinds: set[str] = field(default_factory=set)
     """The classes of the student's objects that it was given stand-ins for."""
+    wrote_files: bool = False
+    """The student's code was given `tmp_path` to write in."""
 
 
 def settled(value: Any) -> Any:

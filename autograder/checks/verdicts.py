@@ -91,6 +91,8 @@ def _verdict(
             # Only the author's own words are shown. A library's would quote the expected value.
             authored = frame and frame.filename == _origin(error).f_code.co_filename
             return failed(str(error) if authored and error.args else _WRONG)
+        case FileNotFoundError(filename=file) if expected and got.wrote_files:
+            return failed(f"Your code did not write `{Path(file or 'its file').name}`.", Stage.TYPE)
     if expected and isinstance(error, Exception) and not isinstance(error, _OUR_OWN):
         if isinstance(error, TypeError) and "not callable" in str(error) and got.outputs:
             return failed(f"Expected a function, but got {kind_of(got.outputs[-1])}.", Stage.TYPE)
@@ -99,6 +101,8 @@ def _verdict(
         for ours, theirs in zip(expected.outputs, got.outputs, strict=False):
             if unlike := _unlike(theirs, ours):
                 return failed(*unlike)
+        if got.wrote_files:
+            return failed(f"What your code wrote cannot be read ({type(error).__name__}).")
     trace = clip("".join(traceback.format_exception(error)[-4:]), 2000)
     return Verdict(Outcome.GRADER_FAULT, detail=f"{detail}\n{trace}")
 
