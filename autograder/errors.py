@@ -10,3 +10,9 @@ class AuthorError(AutograderError):
 
     def __init__(self, where: object, problem: str) -> None:
         super().__init__(f"{where}: {problem}")
+
+    @classmethod
+    def of_all(cls, problems: list[tuple[str, str]]) -> "AuthorError":
+        """Report several at once, each with its place, on a line of its own."""
+        (where, first), *others = problems
+        return cls(where, "\n".join([first, *(f"{place}: {problem}" for place, problem in others)]))

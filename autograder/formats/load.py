@@ -3,9 +3,12 @@
 import os
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from autograder.errors import AuthorError, AutograderError
+from autograder.formats.files import outside_data
 from autograder.formats.format import FORMATS, format_named
-from autograder.formats.master import find_master
+from autograder.formats.master_file import find_master
 from autograder.formats.settings_file import locate
 from autograder.model.assignment import Assignment
 from autograder.text import points, suggest
@@ -21,7 +24,7 @@ def find_assignment(name: str | os.PathLike[str]) -> Path:
         if path.is_dir() and find_master(path.resolve()):
             return path.resolve()
     if Path(name).is_dir():
-        raise AutograderError(f"{name} holds no master notebook named {Path(name).name}.ipynb.")
+        raise AutograderError(f"{name} holds no master named {Path(name).name}.ipynb, .md or .py.")
     known = sorted(path.name for path in SOLUTIONS.glob("*") if find_master(path))
     listed = f" There are: {', '.join(known)}." if known else ""
     raise AutograderError(
@@ -34,13 +37,14 @@ def load_assignment(name: str | os.PathLike[str]) -> Assignment:
     format = next(format for format in map(format_named, FORMATS) if format.recognises(path))
     assignment = format.load(path)
     _check_questions(assignment)
-    return assignment
+    beside = [*assignment.support_files, *assignment.modules]
+    return replace(assignment, data=outside_data(path, assignment.settings, beside))
 
 
 def _check_questions(assignment: Assignment) -> None:
     questions = {question.id: question for question in assignment.questions}
     if not questions:
-        raise AuthorError(assignment.path, "The master has no `# BEGIN QUESTION` cell.")
+        raise AuthorError(assignment.master, "The master has no `# BEGIN QUESTION` cell.")
     for id in questions.keys() & RESERVED_IDS:
         where = questions[id].where or assignment.path
         raise AuthorError(where, f"A question cannot be named `{id}`, a column of scores.csv.")

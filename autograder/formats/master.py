@@ -3,21 +3,20 @@
 import ast
 import re
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from autograder.errors import AuthorError
+from autograder.formats import shorthand
+from autograder.formats.markers import SOLUTION, unbalanced
+from autograder.formats.master_file import read_master_file
 from autograder.formats.sources import parse_yaml
-from autograder.model.assignment import Question
-from autograder.model.notebook import Cell, Unreadable, read_notebook
+from autograder.model.assignment import Question, place_in_master
+from autograder.model.notebook import Cell
 from autograder.text import suggest
 
 ILLUSTRATION_TAG = "illustration"
-SOLUTION_MARK = re.compile(r"# ?(BEGIN )?SOLUTION")
-SOLUTION = re.compile(
-    r"# BEGIN SOLUTION[^\n]*(?P<block>.*?)# END SOLUTION|^[^\n]*# ?SOLUTION[^\n]*", re.S | re.M
-)
-"""What Otter takes out of a cell: a block between markers, or one marked line."""
 _BOUNDARY = re.compile(r"#\s+(begin|end)\s+(question|prompt|solution|tests)", re.I)
 _CONFIG = re.compile(r"#\s+assignment\s+config", re.I)
 _IGNORED = re.compile(r"##?\s*ignore", re.I)
@@ -36,12 +35,32 @@ class MasterCell:
 @dataclass
 class Master:
     path: Path
+    all_cells: list[Cell]
+    """As Otter Assign is to see them."""
+    cell_lines: dict[int, int]
+    metadata: dict[str, Any] | None = None
+    """The notebook's, where Otter cannot read the file as it is."""
     config: dict[str, Any] = field(default_factory=dict)
     cells: list[MasterCell] = field(default_factory=list)
     question_configs: dict[str, tuple[Cell, dict[str, Any]]] = field(default_factory=dict)
 
     def where(self, cell: Cell, line: int = 1) -> str:
-        return f"{self.path}, cell {cell.number}, line {line}"
+        line = 1 if cell.metadata.get("generated") else line
+        return place_in_master(self.path, self.cell_lines, cell.number, line)
+
+    def where_set(self, text: str) -> str:
+        """Return the place in the assignment's configuration that names something."""
+        for cell in self.all_cells:
+            if cell.kind == "raw" and _CONFIG.match(cell.source):
+                before, found, _ = cell.source.partition(text)
+                return self.where(cell, before.count("\n") + 1 if found else 1)
+        return self.where(self.all_cells[0])
+
+    def for_otter(self) -> dict[str, Any] | None:
+        if self.metadata is None:
+            return None
+        cells = [_as_json(cell) for cell in self.all_cells]
+        return {"cells": cells, "metadata": self.metadata, "nbformat": 4, "nbformat_minor": 4}
 
     def select(self, kind: str, *blocks: str, question: str | None = None) -> list[Cell]:
         return [
@@ -109,19 +128,15 @@ def python_statements(source: str) -> list[ast.stmt]:
 
 
 def read_master(path: Path) -> Master:
-    try:
-        notebook = read_notebook(path.name, path.read_bytes())
-    except Unreadable as error:
-        raise AuthorError(path, f"The master {error}.") from None
-    master = Master(path)
+    master = _with_cells(path)
     blocks: list[str] = []
     question = ""
-    for cell in (part for whole in notebook.cells for part in _unfenced(whole)):
+    for cell in master.all_cells:
         boundary = _BOUNDARY.match(cell.source) if cell.kind == "raw" else None
         if _IGNORED.match(cell.source):
             continue
         if cell.kind == "raw" and _CONFIG.match(cell.source):
-            master.config |= parse_yaml(cell.source, master.where(cell))
+            master.config |= parse_yaml(cell.source, partial(master.where, cell))
         elif not boundary:
             master.cells.append(MasterCell(cell, question, blocks[-1] if blocks else ""))
         elif boundary[1].lower() == "end":
@@ -134,11 +149,39 @@ def read_master(path: Path) -> Master:
             blocks.append(boundary[2].lower())
             question = question or _begin_question(master, cell)
     if blocks:
-        raise AuthorError(master.where(notebook.cells[-1]), f"The {blocks[-1]} block never ends.")
+        raise AuthorError(master.where(master.all_cells[-1]), f"The {blocks[-1]} block never ends.")
+    for cell in master.select("code", "solution"):
+        for line, problem in unbalanced(cell.source):
+            raise AuthorError(master.where(cell, line), problem)
     if included := master.config.get("config_file"):
         file = path.parent / included
-        master.config = parse_yaml(file.read_bytes(), file) | master.config
+        if not file.is_file():
+            raise AuthorError(master.where_set("config_file"), f"There is no file {included}.")
+        master.config = parse_yaml(file.read_bytes(), lambda line: f"{file}:{line}") | master.config
     return master
+
+
+def _with_cells(path: Path) -> Master:
+    file = read_master_file(path)
+    cells = [part for whole in file.cells for part in _unfenced(whole)]
+    master = Master(path, cells, file.cell_lines, file.metadata if file.cell_lines else None)
+    if not shorthand.is_used(cells):
+        return master
+    parts = shorthand.expand(cells, path.stem, master.where)
+    if not file.cell_lines:
+        return Master(path, [part.cell for part in parts], {}, file.metadata)
+    numbered = dict(enumerate(parts, 1))
+    lines = {n: file.cell_lines[part.cell.number] + part.offset for n, part in numbered.items()}
+    cells = [replace(part.cell, number=number) for number, part in numbered.items()]
+    return Master(path, cells, lines, file.metadata)
+
+
+def _as_json(cell: Cell) -> dict[str, Any]:
+    own: dict[str, Any] = (
+        {"outputs": cell.outputs, "execution_count": None} if cell.kind == "code" else {}
+    )
+    own |= {"attachments": cell.attachments} if cell.attachments else {}
+    return {"cell_type": cell.kind, "metadata": cell.metadata, "source": cell.source, **own}
 
 
 def _required_depth(block: str) -> int:
@@ -157,7 +200,7 @@ def _unfenced(cell: Cell) -> list[Cell]:
 
 
 def _begin_question(master: Master, cell: Cell) -> str:
-    config = parse_yaml(cell.source, master.where(cell))
+    config = parse_yaml(cell.source, partial(master.where, cell))
     for key in map(str, config.keys() - _QUESTION_KEYS):
         line = cell.source.partition(key)[0].count("\n") + 1
         problem = f"`{key}` is not a question setting.{suggest(key, _QUESTION_KEYS)}"
@@ -167,11 +210,3 @@ def _begin_question(master: Master, cell: Cell) -> str:
         raise AuthorError(master.where(cell), "Each question needs a `name` of its own.")
     master.question_configs[name] = cell, config
     return name
-
-
-def find_master(folder: Path) -> Path | None:
-    named, notebooks = folder / f"{folder.name}.ipynb", list(folder.glob("*.ipynb"))
-    if named in notebooks:
-        return named
-    only_one = len(notebooks) == 1 and b"BEGIN QUESTION" in notebooks[0].read_bytes().upper()
-    return notebooks[0] if only_one else None

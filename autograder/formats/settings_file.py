@@ -16,11 +16,12 @@ from autograder.model.settings import (
     QuestionSettings,
     RubricItem,
     Settings,
+    Waiver,
 )
 from autograder.text import suggest
 
 _LIMITS = [field.name for field in dataclasses.fields(Limits)]
-_TABLES = (Settings, QuestionSettings, LatePolicy, GradescopeSettings, RubricItem)
+_TABLES = (Settings, QuestionSettings, LatePolicy, GradescopeSettings, RubricItem, Waiver)
 _KEYS = [*_LIMITS, *(key for table in _TABLES for key in table.__struct_fields__)]
 
 

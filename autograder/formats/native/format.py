@@ -5,11 +5,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.errors import AuthorError
+from autograder.formats.files import answer_modules, listed_files
 from autograder.formats.format import Judge
-from autograder.formats.master import Master, find_master, read_master
+from autograder.formats.markers import SOLUTION
+from autograder.formats.master import Master, read_master
+from autograder.formats.master_file import find_master
 from autograder.formats.native.declared_answers import read_declared_answers
+from autograder.formats.native.readings import plan_readings
 from autograder.formats.settings_file import read_settings
-from autograder.formats.sources import read_sources, read_support_files
+from autograder.formats.sources import read_sources
 from autograder.model.assignment import Assignment, Outline, settings_file_of
 
 if TYPE_CHECKING:
@@ -27,18 +31,23 @@ def load(folder: Path) -> Assignment:
         if question.points <= 0:
             raise AuthorError(question.where, f"Question `{question.id}` needs `points` above 0.")
     _refuse_hidden_otter_tests(master)
-    names = [*(master.config.get("files") or ()), *(master.config.get("autograder_files") or ())]
+    sources, modules = read_sources(folder), answer_modules(master)
+    files = listed_files(master, "files", "autograder_files")
     return Assignment(
         "native",
         Outline(master.path.stem, tuple(questions), read_settings(settings_file_of(folder))),
         folder,
-        read_sources(folder),
-        read_support_files(master.path, names),
+        sources,
+        {name: content for name, content in files.items() if name not in modules},
         str(master.config.get("name") or ""),
         master.reference(),
-        master.handout_code(),
+        (*master.handout_code(), *(SOLUTION.sub("", source) for source in modules.values())),
         master.handout_text(),
-        read_declared_answers(folder, questions),
+        read_declared_answers(master, modules),
+        readings=plan_readings(master, sources),
+        modules=modules,
+        master_name=master.path.name,
+        cell_lines=master.cell_lines,
     )
 
 

@@ -1,6 +1,7 @@
 """Runs the hidden pytest checks on one notebook, and scores its questions."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import partial
 
 from autograder.checks.context import open_context, require_clean_start
@@ -38,11 +39,19 @@ class PytestJudge:
     def reseed(self, seed: int) -> None:
         """Draw the problems from a seed, and require the reference to pass on them."""
         found, memo = self._isolation.run_trial(partial(self._try_reference, seed))
+        problems = []
         for (check, position), verdict in found.failures.items():
             failed = self._suite.checks[check]
             why = " ".join([*found.report.machine_faults, verdict.summary])
             problem = f"The reference fails {failed.cases[position].name} on seed {seed}. {why}"
-            raise AuthorError(verdict.where or failed.where, problem)
+            problems.append((verdict.where or failed.where, problem))
+        for question in self._assignment.questions:
+            for name in sorted(found.choices & found.names.get(question.id, set())):
+                if (question.id, name) in memo.earlier_readings:
+                    problem = f"`{name}` is a choice, which is read last. A later cell changes it."
+                    problems.append((question.where, problem))
+        if problems:
+            raise AuthorError.of_all(problems)
         self.seed, self.expected, self._memo = seed, found, memo
         self._hints = HintMatcher(self._assignment.declared_answers, found, self._examine_mistake)
 
@@ -62,7 +71,8 @@ class PytestJudge:
         memo, program = Memo(filling=True), reference_program(self._assignment)
         with open_context(self._assignment, self._sessions, program, seed, memo) as context:
             require_clean_start(self._assignment, context.student.session)
-            found = run_checks(suite, context, Examination(), stop_early=True)
+            found = run_checks(suite, context, Examination())
+            memo.earlier_readings = context.student.earlier_readings()
         self._require_forbidden_names_to_exist()
         memo.finish()
         return found, memo
@@ -82,12 +92,15 @@ class PytestJudge:
         self, program: Program, only: Collection[str] | None = None, *, stop_early: bool = False
     ) -> Examination:
         """With `stop_early`, it ends at the first failure, and keeps every case's transcript."""
+        program = self._reading_only_what_is_asked(program)
 
         def examine(suite: Suite) -> Examination:
             with open_context(
                 self._assignment, self._sessions, program, self.seed, self._memo
             ) as on:
-                found = run_checks(suite, on, self.expected, only, stop_early=stop_early)
+                found = run_checks(
+                    suite, on, self.expected, only, stop_early=stop_early, reads_twice=True
+                )
             found.report.machine_faults |= on.reference.session.report.machine_faults
             if not stop_early:  # Only a hint has any further use for one.
                 questions = {case: suite.checks[case[0]].question for case in found.failures}
@@ -96,6 +109,16 @@ class PytestJudge:
             return found
 
         return self._isolation.run(examine)
+
+    def _reading_only_what_is_asked(self, program: Program) -> Program:
+        """A choice gets one reading, its last."""
+        asked = {id: names - self.expected.choices for id, names in self.expected.names.items()}
+        readings = [
+            (cell, id, kept)
+            for cell, id, names in program.script.readings
+            if (kept := sorted(asked.get(id, set()).intersection(names)))
+        ]
+        return replace(program, script=replace(program.script, readings=readings))
 
     def score(self, found: Examination, question: Question) -> QuestionResult:
         failures = {
@@ -119,15 +142,19 @@ class PytestJudge:
         )
         unanswered = void or first.outcome is Outcome.NOT_ANSWERED
         mistake = None if unanswered else self._hints.match(found, question.id, failures.keys())
+        kept = 0.0
+        if mistake and self._hints.is_exactly(mistake, found, failures.keys()):
+            kept = round(mistake.keeps * question.points, 12)
         refusals = {cause for case in failures for cause in found.refusals.get(case, ())}
         return QuestionResult(
             question.id,
-            earned,
+            max(earned, kept),
             results,
             first.message,
             mistake.name if mistake else "",
             (mistake.hint or "") if mistake else "",
             refusals=() if void else tuple(sorted(refusals)),
+            kept=kept if kept > earned else 0,
         )
 
 

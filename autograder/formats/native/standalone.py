@@ -34,7 +34,8 @@ def standalone_context(
     settings = assignment.settings
     # The reference is the author's own code, so it runs wherever the author works.
     sandbox = not no_sandbox and (submission is not None or sys.platform == "linux")
-    containment = Containment(environment.python, sandbox, (str(assignment.path),))
+    secret, data = (str(assignment.path),), tuple(assignment.data.values())
+    containment = Containment(environment.python, sandbox, secret, readable=data)
     with (
         staged(assignment.support_files) as support,
         contextlib.closing(
@@ -45,7 +46,9 @@ def standalone_context(
         with sessions.open(program) as reference:
             require_clean_start(assignment, reference)
         if submission and notebook:
-            program = notebook_program(assignment, submission.name, notebook, {})
+            paths = {name: submission.parent / name for name in assignment.modules}
+            modules = {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
+            program = notebook_program(assignment, submission.name, notebook, modules)
         seed = settings.seed if seed is None else seed
         with open_context(assignment, sessions, program, seed, Memo()) as context:
             yield context

@@ -14,6 +14,8 @@ import msgspec
 
 from autograder.errors import AuthorError, AutograderError
 from autograder.folders import Content, write_files
+from autograder.formats.files import answer_modules
+from autograder.formats.master import Master
 from autograder.formats.otter.records import Assigned, OtterTest
 from autograder.formats.sources import parse_yaml, read_support_files
 from autograder.model.assignment import CellRules, Scale
@@ -82,8 +84,11 @@ def _ask_otter(folder: Path, result: type[T], *request: object) -> T:
     return msgspec.convert(value, result)
 
 
-def run_otter_assign(master: Path, output: Path) -> Assigned:
-    return _ask_otter(master.parent, Assigned, "assign", str(master.resolve()), str(output))
+def run_otter_assign(master: Master, output: Path) -> Assigned:
+    path = master.path.resolve().with_suffix(".ipynb")
+    places = [master.where(cell) for cell in master.all_cells]
+    request = str(path), master.for_otter(), places, answer_modules(master), str(output)
+    return _ask_otter(path.parent, Assigned, "assign", *request)
 
 
 def read_tests(bundle: Bundle, where: Path) -> tuple[OtterTest, ...]:
@@ -101,14 +106,14 @@ def read_tests(bundle: Bundle, where: Path) -> tuple[OtterTest, ...]:
         return tuple(_ask_otter(Path(folder), list[OtterTest], "read_tests", sources, str(where)))
 
 
-def assign_bundle(master: Path) -> Bundle:
+def assign_bundle(master: Master) -> Bundle:
     with tempfile.TemporaryDirectory() as folder:
         assigned = run_otter_assign(master, Path(folder))
         tests = {path.name: path.read_text() for path in Path(folder, "tests").glob("*.py")}
         requirements = _read(Path(folder, "autograder", "requirements.txt")) or b""
-        conda = _conda(_read(Path(folder, "autograder", "environment.yml")), master)
-        solution = Path(folder, "autograder", master.name).read_bytes()
-    files = read_support_files(master, assigned.files)
+        conda = _conda(_read(Path(folder, "autograder", "environment.yml")), master.path)
+        solution = Path(folder, "autograder", f"{master.path.stem}.ipynb").read_bytes()
+    files = read_support_files(master.path.parent, assigned.files, master.where_set)
     return Bundle(
         assigned.config, tests, files, requirements.decode().splitlines() + conda, solution
     )
@@ -120,7 +125,7 @@ def _read(path: Path) -> bytes | None:
 
 def _conda(environment: bytes | None, where: Path) -> list[str]:
     packages = []
-    listed = parse_yaml(environment or b"", f"{where}, environment.yml")
+    listed = parse_yaml(environment or b"", lambda line: f"{where}, environment.yml:{line}")
     for entry in listed.get("dependencies", []):
         if isinstance(entry, dict):
             packages += entry.get("pip", [])

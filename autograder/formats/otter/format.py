@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from autograder.formats.files import answer_modules
 from autograder.formats.format import Judge
-from autograder.formats.master import Master, find_master, read_master
+from autograder.formats.master import Master, read_master
+from autograder.formats.master_file import find_master
 from autograder.formats.otter import bundle as bundles
 from autograder.formats.settings_file import read_settings
 from autograder.model.assignment import Assignment, Outline, Question, settings_file_of
@@ -26,7 +28,7 @@ def load(path: Path) -> Assignment:
     if path.is_file():
         return _from_bundle(bundles.unzip_bundle(path), path)
     master = read_master(find_master(path) or path)
-    bundle = bundles.assign_bundle(master.path)
+    bundle = bundles.assign_bundle(master)
     return _with_master(_from_bundle(bundle, path), master, bundle.solution)
 
 
@@ -58,13 +60,17 @@ def _with_master(assignment: Assignment, master: Master, solution: bytes) -> Ass
     tested = {question.id for question in assignment.questions}
     written = [q for q in master.questions() if q.manual and q.points and q.id not in tested]
     questions = (*assignment.questions, *written)
-    cells = read_notebook(master.path.name, solution).code
+    cells = read_notebook(".ipynb", solution).code
+    modules = answer_modules(master)
     return replace(
         assignment,
         outline=replace(assignment.outline, name=master.path.stem, questions=questions),
         reference=tuple((cell.number, cell.source) for cell in cells if not cell.is_skipped),
         handout_code=master.handout_code(),
         handout_text=master.handout_text(),
+        support_files={n: f for n, f in assignment.support_files.items() if n not in modules},
+        modules=modules,
+        master_name=master.path.name,
     )
 
 

@@ -10,6 +10,7 @@ import importlib.util
 import os
 import shutil
 import sys
+import traceback
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,20 @@ from autograder.errors import AuthorError
 from autograder.formats.otter.records import Assigned, OtterCase, OtterTest
 
 
-def assign(master: str, output: str) -> Assigned:
-    """Write Otter's student/, autograder/ and tests/ folders."""
+def assign(
+    master: str, document: Any, places: list[str], modules: dict[str, str], output: str
+) -> Assigned:
+    """Write Otter's student/, autograder/ and tests/ folders.
+
+    A `document` takes the place of the master's file. `places` says where each of its cells is.
+    """
+    import nbformat
     from otter.assign import Assignment
     from otter.assign.output import write_output_directories
+    from otter.assign.solutions import remove_ignored_lines, replace_solutions
 
+    if document:
+        vars(nbformat)["read"] = lambda *args, **kwargs: nbformat.from_dict(document)
     otter = Assignment(require_valid_keys=True)
     otter.master, otter.result = Path(master), Path(output)
     try:
@@ -32,13 +42,25 @@ def assign(master: str, output: str) -> Assigned:
         if error.args == ("kernelspec",):
             problem = "The master names no kernel. Open it in Jupyter, choose Python, and save it."
             raise AuthorError(master, problem) from None
-        raise AuthorError(master, f"Otter Assign: {type(error).__name__}: {error}") from None
+        problem = f"Otter Assign: {type(error).__name__}: {error}"
+        raise AuthorError(_place_of(error, places), problem) from None
+    for name, source in modules.items():
+        stub = replace_solutions(remove_ignored_lines(source.split("\n")), "python")
+        Path(output, "student", name).write_text("\n".join(stub), "utf-8")
     shutil.move(otter.generate_tests_dir, Path(output, "tests"))
     config = otter.get_otter_config() if otter.generate else {"assignment_name": otter.name}
     config |= {"lang": otter.lang, "plugins": otter.plugins or config.get("plugins")}
     if otter.seed.variable:
         config |= {"seed": otter.seed.autograder_value, "seed_variable": otter.seed.variable}
     return Assigned(config, [*map(str, otter.files), *map(str, otter.autograder_files)])
+
+
+def _place_of(error: Exception, places: list[str]) -> str:
+    """Find the cell that Otter was at. Outside its loop, the configuration is at fault."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_name == "_get_transformed_cells":
+            return places[min(frame.f_locals.get("i", 0), len(places) - 1)]
+    return places[0]
 
 
 def read_tests(sources: dict[str, str], where: str) -> list[OtterTest]:
