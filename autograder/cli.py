@@ -20,7 +20,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 _no_sandbox = click.option(
     "--no-sandbox", is_flag=True, help="Run notebooks unconfined, with all of your own rights."
 )
-
+_python = click.option("--python", metavar="PATH", help="Run student code with this Python.")
 _encoding = click.option(
     "--encoding", metavar="NAME", help="Of the roster or sheet, such as cp1250, if it is not UTF-8."
 )
@@ -73,7 +73,7 @@ def main() -> None:
 @_encoding
 @click.option("--regrade", is_flag=True, help="Grade again even what has not changed.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
-@click.option("--python", metavar="PATH", help="Run student code with this Python.")
+@_python
 @_no_sandbox
 def grade(assignment: str, submissions: tuple[Path, ...], no_sandbox: bool, **options: Any) -> None:
     """Grade notebooks, folders, zips or an LMS download.
@@ -94,11 +94,13 @@ def grade(assignment: str, submissions: tuple[Path, ...], no_sandbox: bool, **op
 
 @main.command()
 @click.argument("name")
-def new(name: str) -> None:
+@click.option("--text", is_flag=True, help="Write the master as Markdown, not as a notebook.")
+def new(name: str, text: bool) -> None:
     """Start an assignment in solutions/NAME."""
     from autograder.authoring.new import new_assignment
 
-    click.echo(f"Wrote {new_assignment(name)}. Edit it, then run: autograder verify {name}")
+    folder = new_assignment(name, text=text)
+    click.echo(f"Wrote {folder}. Edit it, then run: autograder verify {name}")
 
 
 @main.command()
@@ -127,15 +129,16 @@ def build(name: str, check: bool, gradescope: bool) -> None:
 @main.command()
 @click.argument("name")
 @click.option("--seeds", type=click.IntRange(1), default=3, show_default=True, help="Seeds to try.")
+@_python
 @_no_sandbox
-def verify(name: str, seeds: int, no_sandbox: bool) -> None:
+def verify(name: str, seeds: int, python: str | None, no_sandbox: bool) -> None:
     """Show that the checks pass right answers and catch wrong ones."""
     from autograder.authoring.verify import verify
     from autograder.formats.load import load_assignment
 
     sandbox = sys.platform == "linux" and not no_sandbox  # Only the author's own code runs.
     failed = False
-    for finding in verify(load_assignment(name), seeds=seeds, sandbox=sandbox):
+    for finding in verify(load_assignment(name), seeds=seeds, sandbox=sandbox, python=python):
         failed |= bool(finding.problems)
         mark = click.style("FAIL", "red") if finding.problems else click.style("ok  ", "green")
         click.echo(f"{mark} {finding.claim}")

@@ -19,25 +19,38 @@ HANDOUTS = Path("assignments")
 def make_handout(assignment: Assignment) -> dict[str, bytes]:
     if assignment.path.is_file():
         raise AutograderError(f"{assignment.path.name} has no master to make a handout from.")
+    master, name = read_master(assignment.master), assignment.handout_name
     with tempfile.TemporaryDirectory() as output:
-        run_otter_assign(assignment.master, Path(output))
+        run_otter_assign(master, Path(output))
         handout = _read_folder(Path(output, "student"))
-    handout[assignment.master.name] = _repeatable(handout[assignment.master.name])
-    if leaks := find_leaks(read_master(assignment.master), handout):
+    handout[name] = _finished(handout[name], list(assignment.modules))
+    if leaks := find_leaks(master, assignment.modules, handout):
         raise AutograderError("\n  ".join(["The handout would give answers away:", *leaks]))
     return handout
 
 
-def _repeatable(notebook: bytes) -> bytes:
+def _finished(notebook: bytes, modules: list[str]) -> bytes:
     """Replace Otter's random cell ids, and drop whatever running the master left in metadata."""
     document = nbformat.reads(notebook.decode(), nbformat.NO_CONVERT)
     document["metadata"].pop("widgets", None)  # Widget state can hold a solution's output.
     for number, cell in enumerate(document["cells"], 1):
+        if cell["cell_type"] == "code" and "grader.export(" in cell["source"]:
+            cell["source"] = _exporting(cell["source"], modules)
         if "id" in cell:
             cell["id"] = f"cell-{number}"
         for key in ("execution", "executionInfo", "outputId", "ExecuteTime"):
             cell["metadata"].pop(key, None)
     return f"{nbformat.writes(document)}\n".encode()
+
+
+def _exporting(source: str, modules: list[str]) -> str:
+    """Have the zip that a student hands in hold the modules that they filled in."""
+    missing = [name for name in modules if name not in source]
+    if missing and "files=[" in source:
+        return source.replace("files=[", f"files=[{repr(missing)[1:-1]}, ")
+    return (
+        source.replace("grader.export(", f"grader.export(files={missing}, ") if missing else source
+    )
 
 
 def _read_folder(folder: Path) -> dict[str, bytes]:

@@ -3,10 +3,15 @@
 import ast
 import copy
 import difflib
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from autograder.formats.master import SOLUTION, Master, python_statements
+from autograder.formats.markers import SOLUTION
+from autograder.formats.master import Master, python_statements
+from autograder.model.assignment import Assignment
+from autograder.model.settings import Waiver
 
 _SWAPS: dict[type, type] = {
     ast.Add: ast.Sub,
@@ -30,29 +35,76 @@ _PAIRS = ("min max", "minimum maximum", "argmin argmax", "sum mean", "any all", 
 _OPPOSITES = {a: b for pair in _PAIRS for a, b in (pair.split(), pair.split()[::-1])}
 
 
+_NO_PART_IN_THE_ANSWER = re.compile(r"random_state|(\w+_)?seed|n_jobs|num_workers|verbose", re.I)
+_SEEDING_CALLS = {"default_rng", "manual_seed", "RandomState", "Random", "seed"}
+
+
 @dataclass(frozen=True)
 class Mutant:
     question: str
-    cell: int
-    source: str
+    """Empty for a module's, which any question may catch."""
+    place: int | str
+    """The cell or the module whose source this replaces."""
     where: str
+    source: str
     diff: str
+    waiver: Waiver | None
 
 
-def mutate(master: Master, question: str) -> Iterator[Mutant]:
-    for cell in master.select("code", "solution", question=question):
-        module = ast.Module(python_statements(cell.source), [])
-        original, lines = ast.unparse(module), _solution_lines(cell.source)
-        seen = {original}
-        for position, node in enumerate(ast.walk(module)):
-            if getattr(node, "lineno", 0) not in lines:
-                continue
-            for replacement in _changes(node):
-                source = ast.unparse(_replaced(module, position, replacement))
-                if source not in seen:
-                    seen.add(source)
-                    where = master.where(cell, node.lineno)  # type: ignore[attr-defined]
-                    yield Mutant(question, cell.number, source, where, _diff(original, source))
+def mutate(master: Master, assignment: Assignment) -> Iterator[Mutant]:
+    settings = assignment.settings.questions
+    for question in assignment.questions:
+        waivers = assignment.settings.for_question(question.id).waive
+        for cell in master.select("code", "solution", question=question.id):
+            for line, *change in [] if question.manual else _mutate(cell.source, waivers):
+                yield Mutant(question.id, cell.number, master.where(cell, line), *change)
+    waivers = tuple(waiver for own in settings.values() for waiver in own.waive if waiver.code)
+    for name, source in assignment.modules.items():
+        for line, *change in _mutate(source, waivers):
+            yield Mutant("", name, f"{assignment.path / name}:{line}", *change)
+
+
+def _mutate(text: str, waivers: Sequence[Waiver]) -> Iterator[Any]:
+    """Yield each mutant's line, source, diff and waiver."""
+    module = ast.Module(python_statements(text), [])
+    original, lines = ast.unparse(module), _solution_lines(text)
+    seen, left_alone = {original}, set(_seeds_and_such(module))
+    for position, node in enumerate(ast.walk(module)):
+        line = getattr(node, "lineno", 0)
+        if line not in lines or node in left_alone:
+            continue
+        for replacement in _changes(node):
+            source = ast.unparse(_replaced(module, position, replacement))
+            if source not in seen:
+                seen.add(source)
+                waiver = next((w for w in waivers if _is_within(node, w.code, text)), None)
+                yield line, source, _diff(original, source), waiver
+
+
+def _seeds_and_such(module: ast.Module) -> Iterator[ast.AST]:
+    """Yield what a right answer is free to choose, such as a seed or a count of workers."""
+    for node in ast.walk(module):
+        match node:
+            case ast.keyword(str(name), value) | ast.Assign([ast.Name(name)], value):
+                yield from ast.walk(value) if _NO_PART_IN_THE_ANSWER.fullmatch(name) else ()
+            case ast.Call(ast.Name(name) | ast.Attribute(attr=name)) if name in _SEEDING_CALLS:
+                yield from (part for argument in node.args for part in ast.walk(argument))
+
+
+def _is_within(node: Any, code: str, text: str) -> bool:
+    """Whether a node is part of some place where the text has this code, however it is spaced."""
+    lines = text.split("\n")
+
+    def offset(line: int, byte: int) -> int:
+        return sum(len(x) + 1 for x in lines[: line - 1]) + len(
+            lines[line - 1].encode()[:byte].decode()
+        )
+
+    start, end = offset(node.lineno, node.col_offset), offset(node.end_lineno, node.end_col_offset)
+    places = re.finditer(r"\s*".join(map(re.escape, "".join(code.split()))), text)
+    return not code.strip() or any(
+        place.start() <= start and end <= place.end() for place in places
+    )
 
 
 def _solution_lines(source: str) -> set[int]:

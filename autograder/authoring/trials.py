@@ -3,12 +3,14 @@
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from msgspec import structs
+
 from autograder.authoring.mutants import Mutant
 from autograder.checks.output_distance import distance
 from autograder.checks.programs import (
     DECLARED_ANSWER_CELL,
     declared_answer_program,
-    program_of,
+    edited_program,
     reference_program,
 )
 from autograder.errors import AuthorError
@@ -69,27 +71,32 @@ def try_declared_answer(
 def try_visible_tests(
     declared: DeclaredAnswer | None, tests: list[tuple[int, str]], grader: Grader
 ) -> list[Note]:
-    """Run visible tests after a right answer or the reference, and return those that raise."""
+    """Run visible tests where they stand, on a right answer, and return those that raise."""
     assignment = grader.assignment
-    if declared:
-        program = declared_answer_program(assignment, declared, then=tests)
-    else:
-        program = program_of(assignment, [*assignment.reference, *tests])
+    in_order = structs.replace(assignment, reference=tuple(sorted([*assignment.reference, *tests])))
+    program = (
+        declared_answer_program(in_order, declared) if declared else reference_program(in_order)
+    )
     with grader.sessions.open(program) as session:
         session.start()
         return [note for note in session.notes if note.cell in dict(tests)]
 
 
-def try_mutant(mutant: Mutant, seed: int, slowest: float, grader: Grader) -> Fate:
+def try_mutant(mutant: Mutant, seed: int, cost: Cost, grader: Grader) -> Fate:
     judge, assignment = _judge_on(grader, seed), grader.assignment
-    cells = [(n, mutant.source if n == mutant.cell else s) for n, s in assignment.reference]
-    program = replace(program_of(assignment, cells), ceiling=max(0.15, slowest * _MUTANT_PATIENCE))
-    found = judge.examine(program, [mutant.question], stop_early=True)
+    questions = [mutant.question] if mutant.question else [q.id for q in assignment.questions]
+    slowest = max(cost.call_seconds.get(id, 0) for id in questions)
+    program = replace(
+        edited_program(assignment, mutant.place, mutant.source),
+        ceiling=max(0.15, slowest * _MUTANT_PATIENCE),
+        cell_ceiling=max(1, cost.cells_seconds * _MUTANT_PATIENCE),
+    )
+    found = judge.examine(program, questions, stop_early=True)
     if found.failures:
         return Fate.CAUGHT
     expected = judge.expected.transcripts
     drift = max(distance(got, expected[case]) for case, got in found.transcripts.items())
-    tolerance = assignment.settings.for_question(mutant.question).tolerance
+    tolerance = max(assignment.settings.for_question(id).tolerance for id in questions)
     return Fate.SURVIVED if drift > tolerance else Fate.SAME_OUTPUT
 
 

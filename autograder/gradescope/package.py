@@ -6,6 +6,7 @@ import importlib.metadata
 from pathlib import Path
 
 from autograder import __version__
+from autograder.errors import AuthorError
 from autograder.execution.environment import choose_environment
 from autograder.folders import read, zip_files
 from autograder.formats.sources import read_sources
@@ -17,6 +18,9 @@ _HERE = Path(__file__).parent
 
 
 def write_package(assignment: Assignment) -> Path:
+    if assignment.data:
+        problem = "Gradescope cannot reach `data`. List what it needs under the master's `files`."
+        raise AuthorError(assignment.settings_file, problem)
     packages = assignment.settings.packages
     environment = choose_environment(packages, None)
     names = {*environment.names(packages), "numpy", "pytest", "ipython", "otter-grader"}

@@ -111,6 +111,7 @@ def _results(assignment: Assignment, standing: Standing) -> dict[str, Any]:
         if question.manual or not (answer := result.question(question.id)):
             continue
         lines = [answer.advice, answer.hint and f"Hint: {answer.hint}"]
+        lines += [f"This known slip keeps {points(answer.kept)} points."] if answer.kept else []
         lines += [f"{c.outcome}: {c.title} {c.message}".strip() for c in answer.checks]
         score = {} if answer.score is None else {"score": round(answer.score, 5)}
         output = "\n".join(filter(None, lines))
@@ -118,6 +119,9 @@ def _results(assignment: Assignment, standing: Standing) -> dict[str, Any]:
     if result.notes:
         lines = [f"Cell {note.cell}, line {note.line}: {note.text}" for note in result.notes]
         tests.append({"name": "Lines that did not run as written", "output": "\n".join(lines)})
+    if result.replaced:
+        text = f"The assignment's own were used in place of yours: {', '.join(result.replaced)}."
+        tests.append({"name": "Files that were not used", "output": text})
     for test in tests:
         test["visibility"] = visibility
     if assignment.in_process_tests and result.questions:

@@ -19,13 +19,15 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 @contextlib.contextmanager
-def progress_bar(total: int, wanted: bool) -> Iterator[Callable[[], object]]:
+def progress_bar(
+    total: int, wanted: bool, doing: str = "Grading"
+) -> Iterator[Callable[[], object]]:
     if not (wanted and sys.stderr.isatty()):
         yield lambda: None
         return
     from tqdm import tqdm
 
-    form = "Grading {bar} {n}/{total}, {remaining} left"
+    form = doing + " {bar} {n}/{total}, {remaining} left"
     with tqdm(total=total, bar_format=form, leave=False, ncols=72, smoothing=0.05) as bar:
         yield bar.update
 
@@ -107,6 +109,12 @@ def class_notices(snapshot: Snapshot, present: Collection[str]) -> Iterator[str]
     if untimed and snapshot.outline.settings.late:
         how_many = count(len(untimed), "submission")
         yield f"The download gives no time for {how_many}, so no late penalty."
+    replaced = defaultdict(list)
+    for standing in counting:
+        for name in standing.result.replaced:
+            replaced[name].append(standing.student)
+    for name, students in sorted(replaced.items()):
+        yield f"The assignment's {name} replaced a different one from {listing(students)}."
     names = Counter(s.name for s in senders if s.name not in ("", lms_of(s).nameless))
     if namesakes := [name for name, holders in names.items() if holders > 1]:
         yield f"Several students share a name, and are kept apart by id: {listing(namesakes)}."

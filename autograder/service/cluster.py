@@ -76,6 +76,8 @@ class _Station(distributed.WorkerPlugin):
             return _OTHER_VERSION
         if sys.version_info[:2] != self._python:
             return f"it runs Python {sys.version.split()[0]}"
+        if absent := [p for p in self._setup.assignment.data.values() if not Path(p).exists()]:
+            return f"it lacks the data at {absent[0]}"
         here = Environment.of(sys.executable)
         packages = self._setup.assignment.settings.packages
         if missing := here.missing(packages):

@@ -49,6 +49,9 @@ def fingerprint(setup: Setup) -> str:
         automatic,
         prompts and (prompts, assignment.handout_text),
         assignment.in_process_tests,
+        [replace(reading, last_cell=0) for reading in assignment.readings],
+        sorted(assignment.modules),
+        [(name, _listing(Path(path))) for name, path in assignment.data.items()],
         list(_files(assignment)),
     )
     return hashlib.sha256(repr(parts).encode()).hexdigest()
@@ -67,6 +70,16 @@ def _files(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
             yield name, digest_of(code[name].encode())
         elif not (is_unread or name == f"{assignment.path.name}/{SETTINGS_FILE}"):
             yield name, digest_once(content)
+
+
+def _listing(data: Path) -> str:
+    """Outside data may be too large to read each time, so it is known by sizes and times."""
+    digest = hashlib.sha256()
+    for path in sorted([data, *data.rglob("*")]):
+        if path.is_file():
+            info = path.stat()
+            digest.update(repr((str(path.relative_to(data)), info.st_size, info.st_mtime)).encode())
+    return digest.hexdigest()
 
 
 def _tree(content: Content) -> str:

@@ -12,6 +12,9 @@ from autograder.model.assignment import Assignment
 from autograder.model.flags import Flag, FlagKind
 from autograder.model.notebook import MAX_CELLS, Notebook
 from autograder.model.results import Outcome, Result, Status
+from autograder.service import own_files
+
+_MOST_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -19,15 +22,23 @@ class Grader:
     assignment: Assignment
     sessions: SessionFactory
     judge: Judge
+    support: str | None
+    """The folder that holds the assignment's files."""
 
     def grade(self, name: str, notebook: Notebook, files: dict[str, bytes]) -> Result:
         flags, problem = self._identify(notebook)
         if problem:
             return Result(Status.WRONG_ASSIGNMENT, f"{name} {problem}.")
+        files = own_files.with_modules(self.assignment, files)
         scored, report = self.judge.judge(self.judge.program_for(name, notebook, files))
         has_lost = self.assignment.outline.losses(scored)
         if has_lost and (trouble := report.machine_trouble(self.sessions.limits)):
             raise MachineFault(" ".join(trouble))
+        replaced = own_files.replaced(self.assignment, self.support, files)[:_MOST_NAMED]
+        flags += [Flag(FlagKind.NO_MODULE, m) for m in self.assignment.modules if m not in files]
+        flags += [
+            Flag(FlagKind.CODE_REPLACED, r) for r in replaced if has_lost and r.endswith(".py")
+        ]
         by_id = {question.id: question for question in scored}
         handout = self.assignment.handout_text
         questions = tuple(
@@ -42,6 +53,7 @@ class Grader:
             tuple(note for note in report.notes if note.cell <= MAX_CELLS),
             (*flags, *sorted(report.flags)),
             tuple(sorted(report.errors)),
+            tuple(replaced),
         )
 
     def _identify(self, notebook: Notebook) -> tuple[list[Flag], str]:
@@ -60,7 +72,12 @@ class Grader:
 
 
 def with_grader(
-    assignment: Assignment, sessions: SessionFactory, use: Callable[[Grader], None]
+    assignment: Assignment,
+    sessions: SessionFactory,
+    support: str | None,
+    use: Callable[[Grader], None],
 ) -> None:
     format = format_named(assignment.format)
-    format.with_judge(assignment, sessions, lambda judge: use(Grader(assignment, sessions, judge)))
+    format.with_judge(
+        assignment, sessions, lambda judge: use(Grader(assignment, sessions, judge, support))
+    )

@@ -22,5 +22,7 @@ def grade_files(name: str, files: dict[str, bytes], grader: "Grader") -> Graded:
     except Unreadable as error:
         return Graded(Result(Status.UNREADABLE, f"{name} {error}."))
     handout = grader.assignment.handout_code
-    code = similarity.own_code((cell.source for cell in notebook.code), handout)
+    modules = (files[name] for name in grader.assignment.modules if name in files)
+    sources = [*(c.source for c in notebook.code), *(m.decode(errors="replace") for m in modules)]
+    code = similarity.own_code(sources, handout)
     return Graded(grader.grade(name, notebook, files), similarity.shingles(code), code)

@@ -25,12 +25,13 @@ def prepare(
     assignment = with_forbidden_modules(assignment, environment)
     declared = ["numpy", *environment.names(assignment.settings.packages)]
     modules = {module for name in declared for module in environment.modules_of(name)}
-    master = (source for _, source in assignment.reference)
-    preload = Preload.plan(modules, master, assignment.support_files)
+    master = [*(source for _, source in assignment.reference), *assignment.modules.values()]
+    preload = Preload.plan(modules, master, [*assignment.support_files, *assignment.modules])
     home = assignment.path.parent
     hidden = {assignment.path, *(home / name.partition("/")[0] for name in assignment.sources)}
     hidden |= {folder / ".git" for folder in assignment.path.parents} | set(secret)
     hidden |= {home} if home.name == SOLUTIONS.name else set()
     paths = tuple(sorted(os.path.abspath(path) for path in hidden if path.exists()))
-    containment = Containment(environment.python, sandbox, paths, spare_users)
+    data = tuple(assignment.data.values())
+    containment = Containment(environment.python, sandbox, paths, spare_users, data)
     return Setup(assignment, containment, preload, environment.versions)

@@ -187,7 +187,7 @@ def main() -> None:
             from autograder.service.grader import with_grader
 
             signal.signal(signal.SIGTERM, lambda *_: _clear_up_and_exit(backend))
-            with_grader(setup.assignment, SessionFactory(backend, limits), serve)
+            with_grader(setup.assignment, SessionFactory(backend, limits), setup.support, serve)
     except BaseException as error:
         cause = str(error) if isinstance(error, AutograderError) else traceback.format_exc()
         with contextlib.suppress(OSError):
