@@ -142,7 +142,7 @@ def review(folder: Path, size: int) -> None:
         for n in range(5):
             page = fetch(f"/mark?question=essay&at={n}").partition("</form>")[0]
             form = dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', page))
-            form |= {"item": "Says linear", "comment": ""}
+            form |= {"item": re.findall(r'name="item" value="(.*?)"', page)[0], "comment": ""}
             times.setdefault("saving a mark", []).append(timed(lambda f=form: fetch("/decide", f)))
             for path in (
                 "/",
