@@ -70,12 +70,16 @@ def _bars(axes: Any) -> dict[str, Any]:
 
 
 def _ticks(axis: Any) -> list[tuple[float, str]]:
-    """Ask the formatter, since making the labels themselves is most of the cost of drawing."""
+    """Return them as they are read: from left to right, or from top to bottom.
+
+    It asks the formatter, since making the labels themselves is most of the cost of drawing.
+    """
     places = axis.get_majorticklocs()
     low, high = sorted(axis.get_view_interval())
     margin = (high - low) * 1e-9
     ticks = zip(places, axis.get_major_formatter().format_ticks(places), strict=True)
-    return [(place, str(label)) for place, label in ticks if low - margin <= place <= high + margin]
+    shown = [(at, str(label)) for at, label in ticks if low - margin <= at <= high + margin]
+    return sorted(shown, reverse=bool(axis.get_inverted()) == (axis.axis_name == "x"))
 
 
 def _numbers(array: Any) -> Any:

@@ -1,0 +1,9 @@
+OK_FORMAT = True
+
+test = {   'name': 'towns',
+    'points': 2,
+    'suites': [   {   'cases': [{'code': ">>> assert listings['town'].nunique() == 5, 'there are five towns'\n", 'hidden': False, 'locked': False}],
+                      'scored': True,
+                      'setup': '',
+                      'teardown': '',
+                      'type': 'doctest'}]}
