@@ -41,7 +41,8 @@ def read_master_file(path: Path) -> MasterFile:
         raise AuthorError(path, f"The master is not UTF-8 text: {error}.") from None
     except Unreadable as error:
         raise AuthorError(path, f"The master {error}.") from None
-    metadata = json.loads(data, strict=False).get("metadata") or {}
+    metadata = {"kernelspec": _PYTHON} | (json.loads(data, strict=False).get("metadata") or {})
+    metadata.pop("jupytext", None)  # Or a student's Jupyter would pair their notebook.
     return MasterFile(cells, metadata, _cell_lines(text, cells) if is_text else {})
 
 
@@ -53,8 +54,6 @@ def _as_notebook(path: Path, text: str) -> bytes:
     except Exception as error:  # It has no one class for what it cannot read.
         reason = str(error).partition("\n")[0]
         raise AuthorError(f"{path}:1", f"jupytext cannot read this master: {reason}") from None
-    notebook.metadata.pop("jupytext", None)  # Or a student's Jupyter would pair their notebook.
-    notebook.metadata.setdefault("kernelspec", _PYTHON)
     for cell in notebook.cells:
         cell.metadata.pop("lines_to_next_cell", None)
     return json.dumps(notebook).encode()

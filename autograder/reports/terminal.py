@@ -114,7 +114,7 @@ def class_notices(snapshot: Snapshot, present: Collection[str]) -> Iterator[str]
         for name in standing.result.replaced:
             replaced[name].append(standing.student)
     for name, students in sorted(replaced.items()):
-        yield f"The assignment's {name} replaced a different one from {listing(students)}."
+        yield f"The assignment's {name} replaced a different one from {listing(sorted(students))}."
     names = Counter(s.name for s in senders if s.name not in ("", lms_of(s).nameless))
     if namesakes := [name for name, holders in names.items() if holders > 1]:
         yield f"Several students share a name, and are kept apart by id: {listing(namesakes)}."

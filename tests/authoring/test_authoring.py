@@ -126,7 +126,7 @@ def test_saved_output_of_the_master_is_not_published(tmp_path):
         ({"checks": CHECKS + "def ("}, r"test_hw.py:17: SyntaxError"),
         ({"checks": CHECKS + "    assert False"}, r"test_hw.py:17: The reference fails"),
         ({"checks": CHECKS + "def test_more(): pass"}, r"test_hw.py:17: .*needs"),
-        ({"config": "config_file: test_hw.py"}, "test_hw.py: This is not valid YAML"),
+        ({"config": "config_file: test_hw.py"}, "test_hw.py:7: This is not valid YAML"),
         ({"extra": ["1 / 0"]}, r"hw.ipynb, cell 14, line 1: .*ZeroDivisionError"),
         ({"settings": "\n[limits]\ncel_seconds = 1"}, r"assignment.toml:3: .*`cell_seconds`"),
         ({"settings": "\nsede = 1"}, r"assignment.toml:2: .*`seed`"),
@@ -191,7 +191,7 @@ def test_verify_finds_every_kind_of_weakness(tmp_path):
     for finding in (
         "-    return x * x\n         +    return x / x",
         "not_right is not given its marks",
-        "not_right fails the test in cell",
+        "not_right fails the test at ",
         "not_caught keeps full marks",
         "The reference fails test_square on seed 1",
     ):
