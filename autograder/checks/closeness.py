@@ -5,7 +5,9 @@ A message says where an answer is wrong, and never what should be there.
 
 import datetime
 import numbers
+import sys
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, NoReturn
@@ -20,6 +22,7 @@ from autograder.execution.host.remote import Remote
 
 _TOLERANCES = {"float32": 1e-5, "complex64": 1e-5, "float16": 1e-2, "bfloat16": 1e-2}
 _NUMBERS: tuple[Any, ...] = (numbers.Number, Decimal, np.bool_)
+_SAMPLE = 1000
 __tracebackhide__ = True
 
 
@@ -65,7 +68,9 @@ class _Comparison:
             self._tables(actual, expected)
         elif is_a(expected, "pandas", "Series") and is_a(actual, "pandas", "Series"):
             self._rows(actual.index, expected.index, [(self, actual, expected)])
-        elif isinstance(expected, dict) or (labels.is_labelled(expected) and type(actual) is dict):
+        elif isinstance(expected, dict) or (
+            labels.is_labelled(expected) and issubclass(type(actual), dict)
+        ):
             self._mappings(actual, expected)
         elif isinstance(expected, set | frozenset):
             self._sets(actual, expected)
@@ -81,11 +86,23 @@ class _Comparison:
         self._same_labels([key for key, _ in actual.items()], list(ours), "key")
         for key, value in ours.items():
             self.at(f"key {shown(key)}").compare(theirs[key], value)
+        if (
+            self.ordered
+            and not is_a(expected, "pandas", "DataFrame")
+            and list(theirs) != list(ours)
+        ):
+            self.fail(Stage.WRONG, "has the right keys, but not in the right order")
 
     def _sets(self, actual: Any, expected: Any) -> None:
         if not issubclass(type(actual), set | frozenset):
             self.fail(Stage.TYPE, f"should be a set, but it is {kind_of(actual)}")
-        self._same_labels(sorted(actual, key=repr), list(expected), "member")
+        is_numeric = all(
+            isinstance(member, int | float | np.floating) for member in {*actual, *expected}
+        )
+        if is_numeric and len(actual) == len(expected):
+            self._arrays(sorted(actual), sorted(expected))
+        else:
+            self._same_labels(sorted(actual, key=repr), list(expected), "member")
 
     def _sequences(self, actual: Any, expected: Any) -> None:
         is_array = issubclass(type(actual), np.ndarray) or labels.is_column(actual)
@@ -152,8 +169,7 @@ class _Comparison:
             self.fail(Stage.WRONG, "has the right rows, but not in the right order")
 
     def _arrays(self, actual: Any, expected: Any) -> None:
-        precision = str(getattr(expected, "dtype", "")).removeprefix("torch.")
-        comparison = replace(self, tolerance=self._tolerance_for(precision))
+        comparison = replace(self, tolerance=max(map(self._tolerance_for, _precisions(expected))))
         target = labels.values(as_plain(expected))
         if target.dtype.kind in "biuf" and np.isfinite(target).all():
             values = as_array(actual, target.shape, name=self.subject)
@@ -196,6 +212,10 @@ class _Comparison:
             return False
         if is_missing(actual) or is_missing(expected):
             return is_missing(actual) and is_missing(expected)
+        if isinstance(expected, np.timedelta64) or isinstance(actual, np.timedelta64):
+            return labels.key(actual) == labels.key(expected)
+        if type(expected) is int and abs(expected) > sys.float_info.max:
+            return type(actual) is int and actual == expected
         if isinstance(expected, (*_NUMBERS, list, tuple, dict, set, np.ndarray)):
             if isinstance(expected, complex) and isinstance(actual, _NUMBERS):
                 return not self._differences(np.array(complex(actual)), np.array(expected))
@@ -207,6 +227,14 @@ class _Comparison:
                 return False
             return True
         return (labels.key(actual) == labels.key(expected)) is True
+
+
+def _precisions(value: Any) -> Iterator[str]:
+    yield str(getattr(value, "dtype", "")).removeprefix("torch.")
+    if is_a(value, "pandas", "DataFrame"):
+        yield from map(str, value.dtypes)
+    elif isinstance(value, list | tuple):
+        yield from (name for part in value[:_SAMPLE] for name in _precisions(part))
 
 
 def _is_block(value: Any) -> bool:
@@ -222,14 +250,15 @@ def _is_block(value: Any) -> bool:
 
 def _sort_of(array: Any) -> str:
     """Say what an array holds, where that is one sort of thing."""
-    sample = array.flat[:1000] if array.dtype.kind == "O" else array.flat[:1]
+    sample = array.flat[:_SAMPLE] if array.dtype.kind == "O" else array[array == array].flat[:1]
     sorts = set()
     for value in (value for value in sample if not is_missing(value)):
         if isinstance(value, str):
             sorts.add("text")
         elif isinstance(value, datetime.date | np.datetime64):
             sorts.add("dates")
+        elif isinstance(value, datetime.timedelta | np.timedelta64):
+            sorts.add("durations")
         else:
-            is_number = isinstance(value, _NUMBERS) and not isinstance(value, np.timedelta64)
-            sorts.add("numbers" if is_number else "")
+            sorts.add("numbers" if isinstance(value, _NUMBERS) else "")
     return sorts.pop() if len(sorts) == 1 else ""

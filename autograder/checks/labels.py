@@ -36,7 +36,9 @@ def values(value: Any) -> Any:
     if is_column(value) and value.dtype.kind in "biuf" and not isinstance(value.dtype, np.dtype):
         return value.to_numpy(float, na_value=np.nan)
     try:
-        return np.asarray(value)
+        array = np.asarray(value)
+        # NumPy would turn every number in a list with some text into text too.
+        return np.asarray(value, object) if array.dtype.kind == "U" else array
     except ValueError:
         whole = np.empty((), object)
         whole[()] = value

@@ -1,5 +1,6 @@
 """`assert_close` matches by label, and says where an answer is wrong but not what is right."""
 
+from collections import Counter
 from datetime import date
 
 import numpy as np
@@ -40,6 +41,12 @@ TABLE = pd.DataFrame(
         ([np.ones(2), np.ones(3)], [np.ones(2), np.ones(3)]),
         (pd.Index(["a", "b"]), ["a", "b"]),
         (1.000001, np.float32(1)),
+        ((np.float32([1.000001]),) * 2, (np.float32([1]),) * 2),
+        (Counter("aab"), pd.Series(list("aab")).value_counts()),
+        (TABLE.to_numpy().tolist(), TABLE),
+        (list(TABLE.sold.diff(2)), TABLE.sold.diff(2)),
+        (10**400, 10**400),
+        ({1 + 1e-10, 2}, {1, 2}),
         (1j, 1j),
         ({1, 2}, {2, 1}),
         (None, None),
@@ -69,6 +76,8 @@ def test_the_same_answer_in_another_form_passes(actual, expected):
         ([np.ones(2), np.zeros(3)], [np.ones(2), np.ones(3)], "position 1, is wrong"),
         ([1, 1], [np.inf, 1], "1 of its 2 entries"),
         (1.000001, 1.0, "wrong in value"),
+        (TABLE.sold.diff(2).dt.days, TABLE.sold.diff(2), "should hold durations"),
+        (10**400, 1, "should be a number"),
         (0, None, "wrong in value"),
         (1, 1 + 1j, "wrong in value"),
         (None, TABLE, "`return` missing"),
@@ -83,6 +92,8 @@ def test_a_wrong_answer_is_placed_and_not_corrected(actual, expected, message):
 def test_order_counts_only_where_the_check_asks():
     with pytest.raises(AssertionError, match="not in the right order"):
         assert_close(MEANS[::-1], MEANS, ordered=True)
+    with pytest.raises(AssertionError, match="not in the right order"):
+        assert_close(MEANS[::-1].to_dict(), MEANS, ordered=True)
     assert_close(TABLE.reset_index(drop=True), TABLE, ordered=True, ignore_index=True)
     with pytest.raises(AssertionError, match="not in the right order"):
         assert_close(TABLE[::-1], TABLE, ordered=True, ignore_index=True)
