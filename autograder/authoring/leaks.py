@@ -19,6 +19,13 @@ _HIDDEN_TEST = re.compile(
 _MARK_IN_A_FILE = re.compile(
     r"#[ \t]*begin[ \t]*solution|[^\s#] *# ?solution[ \t]*\r?$", re.I | re.M
 )
+_MARK_IN_TEXT = re.compile(
+    r"<!--\s*(begin\s+|end\s+)?solution\s*-->|^[ \t]*# BEGIN SOLUTION|\S +# ?SOLUTION[ \t]*$",
+    re.I | re.M,
+)
+_HOW_TO_MARK = (
+    "Code needs a `python` block, and `<!-- solution -->` a line of its own, with no indent."
+)
 _MIN_TELLING_LENGTH = 40
 _DEEPEST_ARCHIVE = 3
 _ENCRYPTED = 1
@@ -32,6 +39,10 @@ def _in_master(master: Master) -> Iterator[str]:
     strips_everywhere = master.config.get("strip_solutions_from_all_cells")
     for item in master.cells:
         cell = item.cell
+        is_published_text = cell.kind != "code" and item.block != "solution"
+        if is_published_text and (found := _MARK_IN_TEXT.search(cell.source)):
+            where = master.where(cell, cell.source.count("\n", 0, found.end()) + 1)
+            yield f"{where}: This solution would be published. {_HOW_TO_MARK}"
         if cell.kind == "code" and item.block == "solution" and _is_unmarked(cell):
             yield f"{master.where(cell)}: This answer cell has no `# SOLUTION` markers."
         elif item.block not in ("solution", "tests"):

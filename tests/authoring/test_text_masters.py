@@ -87,3 +87,19 @@ def test_an_error_names_its_line(course, old, new, message):
     done = course.run("verify", "hw", "--seeds", 1)
     said = done.stdout + done.stderr
     assert done.returncode and f"hw.md:{line}" in said and message in said, said
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        "<!-- solution -->Ranks.<!-- end solution -->",
+        "- a\n  <!-- solution -->\n  Ranks.\n  <!-- end solution -->",
+        "<!-- SOLUTION -->\nRanks.\n<!-- END SOLUTION -->",
+        "```py\n# BEGIN SOLUTION\nx = 1\n# END SOLUTION\n```",
+        "- a\n  ```python\n  x = 1  # SOLUTION\n  ```",
+    ],
+)
+def test_a_solution_that_is_marked_amiss_is_not_published(course, slip):
+    course.master.write_text(f"{course.master.read_text()}\n{slip}\n")
+    done = course.run("build", "hw")
+    assert done.returncode == 2 and "would be published" in done.stderr
