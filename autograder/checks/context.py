@@ -45,7 +45,7 @@ class CheckContext:
     def note_fixture(self, name: str, value: Any) -> None:
         """Have pytest's own fixtures reach into both processes."""
         if name == "tmp_path":
-            self.student.loans.scratch = self.reference.loans.scratch = value
+            self.student.loans.share(value, withheld=self.reference.loans.share(value, {}))
         self.student.echoes |= name in ("capsys", "capfd")
 
     def hand_over(self, path: str | Path, name: str = "") -> str:

@@ -4,28 +4,23 @@ That code can read nothing of the course's, so a path that a check passes in is 
 path of a copy. Whatever it writes in its copy of `tmp_path` is brought back.
 """
 
-import contextlib
 import operator
 import os
 from collections.abc import Callable, Collection
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
+from autograder.checks.scratch import Contents, Scratch, contents_of
 from autograder.errors import AutograderError
 from autograder.execution.host.remote import Remote
-
-_SCRATCH = 0
-_MOST_FILES = 1000
 
 
 class Loans:
     def __init__(self, ask: Callable[..., Any], shared: Collection[str]) -> None:
         """`shared` are the paths that the student's code can read as they are."""
         self._ask, self._shared = ask, shared
-        self.scratch: Path | None = None
-        """This case's `tmp_path`."""
+        self._scratch: Scratch | None = None
         self._copies: dict[Path, str] = {}
-        self._scratch_copy = ""
         self._to_place: dict[str, Path] = {}
         self._is_lending = self._has_leftovers = False
 
@@ -35,8 +30,12 @@ class Loans:
 
     def begin(self) -> None:
         self._has_leftovers |= self._is_lending
-        self.scratch, self._copies, self._to_place, self._is_lending = None, {}, {}, False
-        self._scratch_copy = ""
+        self._scratch, self._copies, self._to_place, self._is_lending = None, {}, {}, False
+
+    def share(self, tmp_path: Path, withheld: Contents) -> Contents:
+        """Return what this side will have written there."""
+        self._scratch = Scratch(tmp_path, self._ask, withheld)
+        return self._scratch.written
 
     def hand_over(self, path: Path, name: str) -> None:
         self._to_place[name] = path
@@ -50,8 +49,8 @@ class Loans:
             name, path = self._to_place.popitem()
             self._is_lending = True
             self._ask("place", name, path.read_bytes())
-        if self.scratch and self._scratch_copy:
-            self._lend_scratch(self.scratch)
+        if self._scratch and self._scratch.copy:
+            self._scratch.send()
         return self._swapped(arguments)
 
     def _swapped(self, value: Any, depth: int = 0) -> Any:
@@ -66,15 +65,15 @@ class Loans:
                 else dict(zip(value, parts, strict=True))
             )
         if type(value) is str:
-            in_scratch = self.scratch and value.startswith(str(self.scratch))
+            in_scratch = self._scratch and value.startswith(str(self._scratch.folder))
             return self._path_of_copy(Path(value)) if in_scratch else value
         is_path = not isinstance(value, Remote) and hasattr(type(value), "__fspath__")
         return Path(self._path_of_copy(Path(value))) if is_path else value
 
     def _path_of_copy(self, path: Path) -> str:
-        if self.scratch and path.is_relative_to(self.scratch):
-            folder = self._scratch_copy or self._lend_scratch(self.scratch)
-            return str(Path(folder, path.relative_to(self.scratch)))
+        if self._scratch and path.is_relative_to(self._scratch.folder):
+            self._is_lending = True
+            return self._scratch.path_of_copy(path)
         is_shared = any(map(path.resolve().is_relative_to, self._shared))
         if is_shared or not (path.is_absolute() and path.exists()):
             return str(path)
@@ -83,36 +82,14 @@ class Loans:
                 raise AutograderError(f"{path} holds checks, so it cannot be lent to a student.")
             self._is_lending = True
             files = {path.name: None if path.is_dir() else path.read_bytes()}
-            files |= _contents(path, path.parent)
-            self._copies[path] = os.path.join(self._lend(len(self._copies) + 1, files), path.name)
+            files |= contents_of(path, path.parent)
+            folder = self._ask("lend", len(self._copies) + 1, files, [])
+            self._copies[path] = os.path.join(str(folder), path.name)
         return self._copies[path]
-
-    def _lend_scratch(self, scratch: Path) -> str:
-        self._is_lending = True
-        self._scratch_copy = self._lend(_SCRATCH, _contents(scratch, scratch))
-        return self._scratch_copy
-
-    def _lend(self, key: int, files: dict[str, bytes | None]) -> str:
-        return str(self._ask("lend", key, files))
 
     def bring_back(self) -> bool:
         """Return whether the student's code has had the chance to write in `tmp_path`."""
-        if not (self.scratch and self._scratch_copy):
+        if not (self._scratch and self._scratch.copy):
             return False
-        files = self._ask("collect", _SCRATCH)
-        for path in filter(Path.is_file, list(self.scratch.rglob("*"))):
-            path.unlink()
-        for name, data in list(files.items())[:_MOST_FILES] if type(files) is dict else ():
-            relative = PurePosixPath(name if type(name) is str else "..")
-            if type(data) is bytes and not relative.is_absolute() and ".." not in relative.parts:
-                with contextlib.suppress(OSError, ValueError):  # A name that no file can have.
-                    (self.scratch / relative).parent.mkdir(parents=True, exist_ok=True)
-                    (self.scratch / relative).write_bytes(data)
+        self._scratch.fetch()
         return True
-
-
-def _contents(folder: Path, base: Path) -> dict[str, bytes | None]:
-    return {
-        path.relative_to(base).as_posix(): None if path.is_dir() else path.read_bytes()
-        for path in folder.rglob("*")
-    }

@@ -3,20 +3,20 @@
 import re
 import sys
 import zlib
-from collections.abc import Callable
+from functools import partial
 from typing import Any, NoReturn
-from weakref import WeakValueDictionary
 
 from autograder.checks.copies import Copies
-from autograder.checks.expectations import Expectations, current_place, screened
+from autograder.checks.expectations import Expectations
 from autograder.checks.loans import Loans
+from autograder.checks.stand_in_maker import Make, StandInMaker
 from autograder.checks.student_errors import student_error
 from autograder.checks.transcript import Transcript, outline, settled
 from autograder.execution.host.failures import Stage, StudentFailure
-from autograder.execution.host.remote import Link, Remote, link_of, stand_in
+from autograder.execution.host.remote import Link, Remote, link_of
 from autograder.execution.host.session import Session
 from autograder.execution.protocol.messages import Raised, Returned
-from autograder.execution.protocol.values import BY_NAME, ORIGINAL, Handle
+from autograder.execution.protocol.values import ORIGINAL
 from autograder.model.results import Outcome
 from autograder.model.settings import QuestionSettings
 from autograder.text import suggest
@@ -32,20 +32,17 @@ class NotebookProxy:
     def __init__(
         self, session: Session, expectations: Expectations | None = None, *, is_trial: bool = False
     ) -> None:
-        """In the trial run, `expectations` are filled in. Without any, every object is expected."""
         self.session = session
-        self._expectations, self._is_trial = expectations, is_trial
+        self._stand_ins = StandInMaker(session, self.act, expectations, is_trial=is_trial)
         self._copies = Copies(session, self._quietly, self.change)
-        self.loans = Loans(self._about_files, session.program.script.links.values())
+        shared = session.program.script.links.values()
+        self.loans = Loans(partial(self._ask, "A file from the check", "files"), shared)
         self.reads_last_values = False
         self._earlier: tuple[int, set[tuple[str, str]]] = (0, set())
         self.last_error: BaseException | None = None
         self._watched: tuple[int, tuple[str, ...]] = (0, ())
         """The process that was last told what is forbidden, and what that was."""
         self._text = "\n".join(source for _, source in session.program.script.cells)
-        self._remotes: WeakValueDictionary[tuple[object, Handle, bool], Remote] = (
-            WeakValueDictionary()
-        )
         self._bound: set[str] = set()
         """The names that a check has bound anew."""
         self._functions: dict[tuple[int, str], Remote] = {}
@@ -56,6 +53,7 @@ class NotebookProxy:
         """Start one case of a check."""
         self._question, self._settings, self._seed = question, settings, seed
         self.transcript = Transcript()
+        self._stand_ins.kinds = self.transcript.kinds
         self.echoes = False
         """Whether what the student's code prints is printed here too, for `capsys`."""
         self._copies.begin()
@@ -63,16 +61,12 @@ class NotebookProxy:
 
     def earlier_readings(self) -> set[tuple[str, str]]:
         """Return each question and name whose value there is not its last."""
-        if self.session.program.script.readings and self._earlier[0] != self.session.generation:
-            found = getattr(
-                self._exchange("Your notebook", self._remote, "earlier_readings"), "value", ()
-            )
-            planned = self.session.program.script.readings
-            keys = {(question, name) for _, question, names in planned for name in names}
-            self._earlier = (
-                self.session.generation,
-                {k for k in keys if type(found) is list and k in found},
-            )
+        planned = self.session.program.script.readings
+        if planned and self._earlier[0] != self.session.generation:
+            reply = self._exchange("Your notebook", self._stand_ins.make, "earlier_readings")
+            found = reply.value if isinstance(reply, Returned) and type(reply.value) is list else []
+            keys = ((question, name) for _, question, names in planned for name in names)
+            self._earlier = self.session.generation, {key for key in keys if key in found}
         return self._earlier[1]
 
     def keep(self, record: list[Any], *values: Any) -> None:
@@ -105,8 +99,8 @@ class NotebookProxy:
         return value
 
     def bind(self, name: str, *value: Any) -> None:
-        """With no value, the name is unbound."""
-        self._bound.add(name)
+        """With no value, this is undone, which is how `monkeypatch` ends. Else it is unbound."""
+        self._bound = self._bound | {name} if value else self._bound ^ {name}
         self._functions.pop((self.session.generation, name), None)
         self._value(name, self._request(name, "bind", name, list(value)))
 
@@ -141,19 +135,13 @@ class NotebookProxy:
         operands, kwargs = self.loans.lend_for([operands, kwargs])
         value = self._act(link, action, operands, kwargs)
         if self.echoes:
-            print(self._value("notebook", self._request("notebook", "last_printed")), end="")
+            print(self._ask("Your notebook", "last_printed"), end="")
         self.transcript.wrote_files |= self.loans.bring_back()
         self._copies.refresh()
         return value
 
-    def _about_files(self, *request: Any) -> Any:
-        label = "A file from the check"
-        return self._value(label, self._exchange(label, self._remote, "files", *request))
-
     def _quietly(self, action: str, *operands: Any) -> Any:
-        request: tuple[Any, ...] = action, list(operands), {}, self._seed, True
-        reply = self._exchange("Your object", self._remote, "act", *request)
-        return self._value("Your object", reply, names_result=False)
+        return self._ask("Your object", "act", action, list(operands), {}, self._seed, True)
 
     def change(self, action: str, *operands: Any) -> None:
         self._quietly(action, *operands)
@@ -180,35 +168,19 @@ class NotebookProxy:
     def _request(
         self, label: str, operation: str, *arguments: Any, is_expected: bool = True
     ) -> Returned | Raised:
-        """Make a request, with a stand-in of the right trust for each object in the reply."""
-        name, expectations = label.rpartition(".")[2], self._expectations
-        has_objects, routes = False, None
+        return self._stand_ins.during(
+            lambda make: self._exchange(label, make, operation, *arguments),
+            label,
+            is_expected=is_expected,
+        )
 
-        def make_remote(handle: Handle) -> Remote:
-            nonlocal has_objects, routes
-            if handle.kind == ORIGINAL:
-                return self._remote(Handle(handle.id, handle.kind, "__call__"), label=label)
-            if expectations and not (has_objects or self._is_trial):
-                routes = expectations.routes(current_place(), name)
-            has_objects = True
-            self.transcript.kinds.add(handle.kind)
-            return self._remote(handle, is_expected=is_expected and routes != set())
-
-        reply = self._exchange(label, make_remote, operation, *arguments)
-        if expectations and self._is_trial and isinstance(reply, Returned):
-            expectations.note(current_place(), name, reply.value, had_objects=has_objects)
-        elif routes and isinstance(reply, Returned):
-            reply.value = screened(reply.value, routes, self._distrust)
-        return reply
-
-    def _distrust(self, value: object) -> Remote:
-        if not isinstance(value, Remote):
-            message = "Expected plain data, such as numbers, but got objects."
-            self._fail(StudentFailure(Outcome.FAILED, message, Stage.TYPE))
-        return self._remote(link_of(value).handle, is_expected=False)
+    def _ask(self, label: str, operation: str, *arguments: Any) -> Any:
+        """Make a request of the grader's own, whose result no check sees."""
+        reply = self._exchange(label, self._stand_ins.make, operation, *arguments)
+        return self._value(label, reply, names_result=False)
 
     def _exchange(
-        self, label: str, make_remote: Callable[[Handle], Remote], operation: str, *arguments: Any
+        self, label: str, make_remote: Make, operation: str, *arguments: Any
     ) -> Returned | Raised:
         self._prepare()
         outer, self.session.make_remote = self.session.make_remote, make_remote
@@ -227,14 +199,6 @@ class NotebookProxy:
     def _fail(self, error: BaseException) -> NoReturn:
         self.last_error = error
         raise error from None
-
-    def _remote(self, handle: Handle, *, is_expected: bool = True, label: str = "") -> Remote:
-        """One object has one stand-in, so that `model.fit(X, y) is model` holds."""
-        owner = id(self.session), 0 if handle.id == BY_NAME else self.session.generation
-        if (remote := self._remotes.get((owner, handle, is_expected))) is None:
-            link = Link(handle, owner, self.act, label or handle.kind, is_expected)
-            remote = self._remotes[owner, handle, is_expected] = stand_in(link)
-        return remote
 
     def _value(self, label: str, reply: Returned | Raised, names_result: bool = True) -> Any:
         if isinstance(reply, Raised) and "ForbiddenCall" in reply.kinds:

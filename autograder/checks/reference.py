@@ -36,7 +36,7 @@ class Reference(NotebookProxy):
                 self._memo.keep(key, value, from_state=True)
                 return value
             self._memo.functions.add(name)
-        return self._remote(Handle(BY_NAME, name))
+        return self._stand_ins.make(Handle(BY_NAME, name))
 
     def bind(self, name: str, *value: Any) -> None:
         self._stop_remembering()

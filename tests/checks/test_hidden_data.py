@@ -54,6 +54,41 @@ def test_tmp_path_is_shared_in_both_directions(tmp_path):
     assert "did not write" in course.feedback("silent")
 
 
+def test_a_folder_and_an_open_file_last_from_call_to_call(tmp_path):
+    solution = """
+        class Log:
+            def __init__(self, path):
+                path.parent.mkdir()
+                self.path = path
+            def add(self, text):
+                self.file = vars(self).get("file") or open(self.path, "w")
+                print(text, end="", file=self.file, flush=True)
+    """
+    check = """
+        log = student.Log(tmp_path / "logs" / "a.txt")
+        log.add("x"), log.add("y")
+        assert (tmp_path / "logs" / "a.txt").read_text() == "xy"
+    """
+    course = one_check(tmp_path, solution, check, fixtures="tmp_path")
+    assert scores_of(course, right=solution) == {"right": 1}
+
+
+def test_the_references_file_is_never_the_students(tmp_path):
+    solution = "save = lambda path: path.write_text('right')"
+    check = """
+        reference.save(tmp_path / "a"), reference.save(tmp_path / "b")
+        student.save(tmp_path / "a")
+        assert (tmp_path / "a").read_text() == (tmp_path / "b").read_text()
+    """
+    got = scores_of(
+        one_check(tmp_path, solution, check, fixtures="tmp_path"),
+        right=solution,
+        idle="save = bool",
+        copies="save = lambda path: path.write_text(path.with_name('b').read_text())",
+    )
+    assert got["right"] == 1 and got["idle"] == 0 and not got["copies"]
+
+
 def test_a_forged_list_of_files_stays_inside_tmp_path(tmp_path):
     course = one_check(tmp_path, "f = bool", "assert student.f(tmp_path)", fixtures="tmp_path")
     forged = {str(tmp_path / "escaped"): b"", f"{'../' * 20}{tmp_path}/escaped": b""}

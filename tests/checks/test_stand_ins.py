@@ -157,6 +157,8 @@ def test_a_check_may_bind_one_of_the_notebooks_names(tmp_path):
             monkeypatch.setattr(side, "g", lambda: 7)
             side.rate = 2
         assert student.f() == reference.f() == 14
+        monkeypatch.undo()
+        assert student.f() == reference.f() == 2
     """
     course = one_check(tmp_path, solution, check, fixtures="monkeypatch")
     assert scores_of(course, right=solution, fixed="g = f = lambda: 1") == {"right": 1, "fixed": 0}

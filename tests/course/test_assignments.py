@@ -7,15 +7,22 @@ import pytest
 from tests.helpers.course import COMMAND, ROOT
 
 NAMES = sorted(path.parent.name for path in ROOT.glob("solutions/*/assignment.toml"))
-NEEDS_PYTORCH = "neural-network"
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=pytest.mark.slow) if n == NEEDS_PYTORCH else n for n in NAMES]
-)
-@pytest.mark.parametrize("command", ["verify", "build --check"])
-def test_verifies_and_has_a_current_handout(name, command):
-    done = subprocess.run(
-        [*COMMAND, *command.split(), name], cwd=ROOT, capture_output=True, text=True
-    )
+def slow_but_for_one(name):
+    return name if name == "ridge-lasso-svm" else pytest.param(name, marks=pytest.mark.slow)
+
+
+@pytest.mark.parametrize("name", [slow_but_for_one(name) for name in NAMES])
+def test_verifies(name):
+    succeeds("verify", name)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_has_a_current_handout(name):
+    succeeds("build", "--check", name)
+
+
+def succeeds(*arguments):
+    done = subprocess.run([*COMMAND, *arguments], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -20,19 +20,25 @@ class LentFiles:
         self._home = self._home or Path(tempfile.mkdtemp())
         return self._home / str(key)
 
-    def lend(self, key: int, files: dict[str, bytes | None]) -> str:
-        """Fill a folder afresh, and return its path. An entry with no bytes is a folder."""
+    def lend(self, key: int, files: dict[str, bytes | None], gone: list[str]) -> str:
+        """Change a folder in place, and return its path. An entry with no bytes is a folder."""
         folder = self._folder(key)
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
+        folder.mkdir(exist_ok=True)
+        for name in gone:
+            shutil.rmtree(folder / name, ignore_errors=True)
+            with contextlib.suppress(OSError):
+                (folder / name).unlink()
         for name, data in files.items():
             _write(folder / name, data)
         return str(folder)
 
-    def collect(self, key: int) -> dict[str, bytes]:
+    def collect(self, key: int) -> dict[str, bytes | None]:
         folder = self._folder(key)
-        files = [path for path in folder.rglob("*") if path.is_file()][:_MOST_FILES]
-        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+        paths = [path for path in folder.rglob("*") if path.is_file() or path.is_dir()]
+        return {
+            path.relative_to(folder).as_posix(): path.read_bytes() if path.is_file() else None
+            for path in paths[:_MOST_FILES]
+        }
 
     def place(self, name: str, data: bytes) -> None:
         """Put a file beside the notebook, and set aside any that has its name."""

@@ -57,7 +57,7 @@ class Server:
         self._channel = Channel(read_fd, write_fd, self._export, self._resolve, unpack=self._unpack)
         self._objects: dict[int, object] = {}
         self._callbacks: dict[int, object] = {}
-        self._replaced: dict[str, object] = {}
+        self._replaced: dict[str, list[Any]] = {}
         """What names were bound to before a check bound them anew."""
         self._not_unpacked: Exception | None = None
         self._lent = LentFiles()
@@ -137,7 +137,7 @@ class Server:
             function = objects.GradersFunction(handle, lambda *call: self._ask(Callback(*call)))
             return self._callbacks.setdefault(handle.id, function)
         if handle.id == BY_NAME:
-            return self._replaced.get(handle.kind) or self._names[handle.kind]
+            return (self._replaced.get(handle.kind) or [self._names[handle.kind]])[0]
         return self._objects[handle.id]
 
     def _unpack(self, data: memoryview) -> Any:
@@ -177,8 +177,12 @@ class Server:
         return self._output.text()
 
     def do_bind(self, name: str, values: list[Any]) -> None:
-        """With no value, the name is unbound."""
-        self._replaced.setdefault(name, self._names.pop(name, None))
+        """With no value, a name that was bound anew gets its own back, and any other is unbound."""
+        old = [self._names.pop(name)] if name in self._names else []
+        if not values and name in self._replaced:
+            values = self._replaced.pop(name)
+        else:
+            self._replaced.setdefault(name, old)
         self._names.update((name, value) for value in values)
 
     def do_names(self) -> list[str]:
