@@ -34,7 +34,7 @@ reference: Any = _Reference()
 
 
 def mistake(
-    replaces: str, *, question: str = "", keeps: float = 0, also_costs: Sequence[str] = ()
+    replaces: str = "", *, question: str = "", keeps: float = 0, also_costs: Sequence[str] = ()
 ) -> Callable[[T], T]:
     """Mark a wrong answer to the name that it replaces. Its docstring is the student's hint.
 
@@ -43,7 +43,7 @@ def mistake(
     return lambda answer: answer
 
 
-def alternative(replaces: str, *, question: str = "") -> Callable[[T], T]:
+def alternative(replaces: str = "", *, question: str = "") -> Callable[[T], T]:
     """Mark another right answer, which `autograder verify` requires to earn full marks."""
     return lambda answer: answer
 
@@ -53,9 +53,9 @@ def remember(notebook: dict[str, Any], names: Sequence[str]) -> None:
 
 
 def substitute(scope: dict[str, Any], source: str, name: str, replaces: str) -> None:
-    """Put one declared answer in the reference's place. For a value, it is called to get one."""
+    """Put one declared answer in the reference's place. For a value or a plot, it is called."""
     try:
-        original = scope[replaces]
+        original = scope[replaces] if replaces else None
         _scopes[:] = [{replaces: original}, scope, vars(sys.modules["__main__"])]
         declared = _load(source, name)
         is_code = callable(original) and (isinstance(original, type) or not _is_model(original))

@@ -146,6 +146,8 @@ class _Verifier:
             f"{count(len(fates), 'mutant')}: {totals[Fate.CAUGHT]} lose points, "
             f"{totals[Fate.SAME_OUTPUT]} change no checked output"
         ]
+        if problems:
+            remarks.append("If one is a right answer too, `waive` it in assignment.toml.")
         waived = Counter(mutant.waiver for mutant in mutants)
         for id, settings in self._assignment.settings.questions.items():
             for waiver in settings.waive:

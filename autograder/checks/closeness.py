@@ -152,7 +152,7 @@ class _Comparison:
             for at, actual, expected in arrays:
                 if (wrong := at._differences(actual[order], expected)).any():
                     first = shown(index[min(np.asarray(order)[wrong])])
-                    extent = f"in {wrong.sum()} of its {wrong.size} rows, starting with {first}"
+                    extent = f"in {wrong.sum()} of its {wrong.size} rows, first in row {first}"
                     return Mismatch(Stage.WRONG, f"{at.subject} is wrong {extent}.")
             return None
 

@@ -1,5 +1,6 @@
 """The notebook under test, as a check sees it: `student.lasso(X, y, lam)`."""
 
+import math
 import re
 import sys
 import zlib
@@ -17,6 +18,7 @@ from autograder.execution.host.remote import Link, Remote, link_of
 from autograder.execution.host.session import Session
 from autograder.execution.protocol.messages import Raised, Returned
 from autograder.execution.protocol.values import ORIGINAL
+from autograder.model.assignment import QUESTION_FIGURES
 from autograder.model.results import Outcome
 from autograder.model.settings import QuestionSettings
 from autograder.text import suggest
@@ -113,7 +115,15 @@ class NotebookProxy:
             number for number, source in self.session.program.script.cells if defines.search(source)
         }
         note = next((note for note in self.session.notes if note.cell in cells), None)
-        return f" Its cell, number {note.cell}, has an error on line {note.line}." if note else ""
+        if note:
+            return f" Its cell, number {note.cell}, has an error on line {note.line}."
+        imports = re.compile(rf"\s*(from|import) .*(\*|\b{re.escape(name)}\b)")
+        sources = dict(self.session.program.script.cells)
+        for note in self.session.notes:
+            lines = sources.get(note.cell, "").split("\n")
+            if imports.match("".join(lines[note.line - 1 : note.line])):
+                return f" Importing it failed. {note.text}"
+        return ""
 
     def _names(self) -> list[str]:
         reply = self._request("Your notebook", "names")
@@ -123,6 +133,17 @@ class NotebookProxy:
     def whole_notebook(self, part: str) -> Any:
         self.transcript.uses.refusals |= self.session.progress.refusals
         return self._value("notebook", self._request("notebook", part))
+
+    def question_figures(self) -> Any:
+        """Its cells run from the end of the question before it."""
+        self.transcript.uses.names.add(QUESTION_FIGURES)
+        self.transcript.uses.refusals |= self.session.progress.refusals
+        ends = {question: cell for cell, question, _ in self.session.program.script.readings}
+        order = [*ends, self._question]
+        until = ends.get(self._question, math.inf)
+        earlier = (ends[question] for question in order[: order.index(self._question)])
+        after = max((cell for cell in earlier if cell < until), default=0)
+        return self._value("notebook", self._request("notebook", "figures", after, until))
 
     def act(self, link: Link, action: str, operands: list[Any], kwargs: dict[str, Any]) -> Any:
         if link.kind == ORIGINAL and action != "call":  # Only a forged one reaches a check.

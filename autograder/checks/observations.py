@@ -65,6 +65,17 @@ class NotebookOutput:
     def figures(self) -> list[list[Axes]]:
         return list(_convert(self._subject.whole_notebook("figures"), list[list[Axes]]))
 
+    @property
+    def question_figures(self) -> list[list[Axes]]:
+        figures: list[list[Axes]] = _convert(self._subject.question_figures(), list[list[Axes]])
+        plotted = [
+            (axes.lines, axes.scatters, sorted(length for _, length in axes.bars), axes.heatmaps)
+            for figure in figures
+            for axes in figure
+        ]
+        self._subject.keep(self._subject.transcript.outputs, plotted)  # For hints and mutants.
+        return figures
+
 
 def observe(function: Any, /, *args: Any, **kwargs: Any) -> Observation:
     """Call a student's function, and also return what it printed, drew and did to its arguments."""

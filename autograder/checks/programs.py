@@ -64,8 +64,10 @@ def declared_answer_program(assignment: Assignment, declared: DeclaredAnswer) ->
     swap = f"{_ANSWERS}.substitute(globals(), {arguments})"
     cells, files = [], {name: source.encode() for name, source in assignment.modules.items()}
     for number, source in assignment.reference:
-        if declared.inputs and number == declared.inputs_before:
+        if declared.inputs and (number,) == declared.cells[:1]:
             cells.append((_INPUTS_CELL, f"{_ANSWERS}.remember(globals(), {declared.inputs})"))
+        if number in declared.cells and not declared.replaces:
+            source = ""
         if number == place:
             head, tail = _split(source, line)
             cells += [(number, head), (DECLARED_ANSWER_CELL, swap), (number, "\n" * line + tail)]

@@ -8,6 +8,7 @@ from autograder.text import clip
 
 MAX_EXCEPTION_CHARS = 160
 _DATA_IN_TEXT = re.compile(r"\[[^\]]*\d[^\]]*(\]+|$)|-?\d+\.\d+(e[-+]?\d+)?|(-?\d+[, ]+){3,}-?\d+")
+_QUOTED_SENTENCE = re.compile(r"""(?<=: )(['"])(?=[^'"]* )[^'"]{24,}(\1|$)""")
 
 
 class StudentError(Exception):
@@ -29,8 +30,7 @@ def student_error(label: str, raised: Raised) -> StudentError:
     error: StudentError = type("StudentError", (StudentError, *bases[:1]), {})(raised.text)
     error.kind = clip(raised.kinds[0] if raised.kinds else "an exception", 40)
     where = f" in {raised.place}" if raised.place else ""
-    text = clip(
-        _DATA_IN_TEXT.sub("…", raised.text[:1000].strip().partition("\n")[0]), MAX_EXCEPTION_CHARS
-    )
+    first_line = raised.text[:1000].strip().partition("\n")[0]
+    text = clip(_QUOTED_SENTENCE.sub("…", _DATA_IN_TEXT.sub("…", first_line)), MAX_EXCEPTION_CHARS)
     error.report = f"`{label}` raised {error.kind}{where}" + (f": {text}" if text else ".")
     return error

@@ -12,6 +12,7 @@ import pytest
 
 from autograder.checks import pytest_internals
 from autograder.checks.assertions import Mismatch, PartialCredit, as_plain, is_a, kind_of
+from autograder.checks.labels import shown
 from autograder.checks.notebook_proxy import Forbidden
 from autograder.checks.student_errors import StudentError
 from autograder.checks.tracebacks import last_line_in
@@ -53,7 +54,8 @@ def judge(
     exception = clip(f"{type(error).__name__}: {error}", 2000)
     detail = f"{where}: {frame.line}\n{exception}" if frame else exception
     verdict = _verdict(error, frame, detail, got, expected)
-    summary = error.report if isinstance(error, StudentError) else exception
+    is_ours = isinstance(error, StudentError | StudentFailure)
+    summary = verdict.message if is_ours else exception
     return replace(verdict, where=where, summary=summary, cause=_cause(error))
 
 
@@ -159,7 +161,10 @@ def _unlike(actual: Any, expected: Any) -> tuple[str, Stage] | None:
         if np.isfinite(expected).all() and not np.isfinite(np.asarray(actual, float)).all():
             return "The result contains NaN or infinity.", Stage.NOT_FINITE
     if type(expected).__module__.startswith("pandas") and hasattr(expected, "axes"):
+        for column in getattr(expected, "columns", ()):
+            if column not in actual.columns:
+                return f"The table has no column {shown(column)}.", Stage.SHAPE
         pairs = zip(actual.axes, expected.axes, strict=True)
         if any(set(wanted) - set(have) for have, wanted in pairs):
-            return "The table lacks a row or column that it should have.", Stage.SHAPE
+            return "The table lacks a row that it should have.", Stage.SHAPE
     return None

@@ -10,6 +10,9 @@ from autograder.folders import Content
 from autograder.model.results import QuestionResult
 from autograder.model.settings import SETTINGS_FILE, Settings
 
+QUESTION_FIGURES = "question_figures"
+"""Among a reading's names, it stands for what the question's cells drew."""
+
 
 class Question(Struct, frozen=True):
     id: str
@@ -41,8 +44,8 @@ class DeclaredAnswer(Struct, frozen=True):
     """Of the file that declares it."""
     inputs: tuple[str, ...] = ()
     """Its parameters, which for a value are names as they stood before the question."""
-    inputs_before: int = 0
-    """The question's first answer cell."""
+    cells: tuple[int, ...] = ()
+    """The question's answer cells. With no name to replace, it runs in their place."""
     keeps: float = 0
     """The share of the question's points that this mistake still earns."""
     also_costs: tuple[str, ...] = ()

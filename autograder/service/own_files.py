@@ -1,8 +1,12 @@
 """Sorts out the files that came with a notebook, against those that the assignment supplies."""
 
+import re
 from pathlib import Path, PurePosixPath
 
 from autograder.model.assignment import Assignment
+
+_COPY_NUMBER = re.compile(r" ?\(\d+\)(?=\.py$)")
+"""What a browser adds to the name of a second download."""
 
 
 def with_modules(assignment: Assignment, files: dict[str, bytes]) -> dict[str, bytes]:
@@ -10,7 +14,8 @@ def with_modules(assignment: Assignment, files: dict[str, bytes]) -> dict[str, b
     found = {}
     for module in assignment.modules.keys() - files.keys():
         wanted = PurePosixPath(module).name.lower()
-        namesakes = [name for name in files if PurePosixPath(name).name.lower() == wanted]
+        names = {name: PurePosixPath(name).name.lower() for name in files}
+        namesakes = [name for name, base in names.items() if _COPY_NUMBER.sub("", base) == wanted]
         if len(namesakes) == 1:
             found[module] = files[namesakes[0]]
     return files | found

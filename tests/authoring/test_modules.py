@@ -40,7 +40,7 @@ def test_the_handout_has_the_module_without_its_solution(course):
 def test_the_students_own_module_is_graded(course):
     modules = {
         "right/impl.py": "double = lambda n: n + n",
-        "elsewhere/code/impl.py": "double = lambda n: n + n",
+        "elsewhere/code/impl (1).py": "double = lambda n: n + n",
         "twice/impl.py": "double = lambda n: 4 * n",
         "raises/impl.py": "def double(n):\n    return 1 / 0",
     }
@@ -50,7 +50,7 @@ def test_the_students_own_module_is_graded(course):
     assert "That doubles it twice." in course.feedback("twice")
     assert "in impl.py, line 2" in course.feedback("raises")
     assert rows["absent"]["status"] == "needs review" and "impl.py" in rows["absent"]["remark"]
-    assert "impl.py was not handed in" in course.feedback("absent")
+    assert "Importing it failed. NotImplementedError: impl.py was not" in course.feedback("absent")
 
 
 def test_verify_mutates_the_module(course):

@@ -60,7 +60,7 @@ def test_the_same_answer_in_another_form_passes(actual, expected):
 @pytest.mark.parametrize(
     ("actual", "expected", "message"),
     [
-        (MEANS.set_axis(list("bac")), MEANS, "2 of its 3 rows, starting with `b`"),
+        (MEANS.set_axis(list("bac")), MEANS, "2 of its 3 rows, first in row `b`"),
         (MEANS.reset_index(drop=True), MEANS, "row labelled `0` that it should not have"),
         (MEANS[:2], MEANS, "lacks at least one row"),
         (TABLE.drop(columns="town"), TABLE, "no column `town`"),

@@ -133,3 +133,9 @@ def test_outside_data_can_be_read_and_not_changed(tmp_path):
 def test_absent_data_is_named_with_its_line(tmp_path):
     done = Course(tmp_path, settings="\n[data]\nbig = 'nowhere'").run("verify", "hw")
     assert "assignment.toml:3: There is no data at" in done.stderr
+
+
+def test_an_exception_does_not_quote_a_held_out_sentence(tmp_path):
+    course = one_check(tmp_path, "f = len", "student.f('a sentence that is held out')")
+    assert scores_of(course, a="f = lambda text: float(text)") == {"a": 0}
+    assert "string to float: …" in course.feedback("a")

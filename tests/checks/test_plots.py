@@ -3,6 +3,7 @@
 import pytest
 
 from tests.helpers.checks import one_check, scores_of
+from tests.helpers.course import notebook, write
 
 SETUP = """
 import matplotlib.pyplot as plt, numpy as np, pandas as pd
@@ -61,3 +62,28 @@ def test_plots(tmp_path, kind):
     answers = {"pyplot": pyplot, "pandas": pandas, "seaborn": seaborn, "wrong": wrong}
     got = scores_of(course, SETUP, "import seaborn as sns", **answers)
     assert got == {"pyplot": 1, "pandas": 1, "seaborn": 1, "wrong": 0}
+
+
+MISTAKE = """
+from autograder import mistake
+
+@mistake(question="q")
+def shares(counts):
+    "Those are shares."
+    (counts / counts.sum()).plot.bar()
+"""
+
+
+def test_a_question_has_its_own_figures_and_mistakes(tmp_path):
+    check = "[[axes]] = notebook.question_figures\nassert_close([n for _, n in axes.bars], [3, 1])"
+    right, scratch = "counts.plot.bar()", "grid.plot.bar()"
+    course = one_check(tmp_path, right, check, fixtures="notebook", setup=SETUP)
+    write(course.assignment, {"answers.py": MISTAKE})
+    answers = {
+        "explores": (right, "grader.check('q')", scratch),
+        "saves": (f"{right}\nplt.savefig('a.png')\nplt.close()",),
+        "shares": ("(counts / 4).plot.bar()",),
+    }
+    course.grade({f"{name}.ipynb": notebook(SETUP, *cells) for name, cells in answers.items()})
+    assert course.totals() == {"explores": "1", "saves": "1", "shares": "0"}
+    assert "Those are shares." in course.feedback("shares")

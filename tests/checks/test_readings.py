@@ -1,6 +1,6 @@
 """A value is judged as it stood at its question, and failing that, as it stands at the end."""
 
-from tests.helpers.checks import answered
+from tests.helpers.checks import answered, one_check, scores_of
 from tests.helpers.course import Course, cell, notebook, write
 
 SETUP = "import pandas as pd\ndf = pd.DataFrame({'price': ['$1', '$2', '$2', '$9']})"
@@ -61,6 +61,12 @@ def test_a_later_cell_does_not_erase_a_right_value(tmp_path):
     }
 
 
+def test_a_missing_column_is_named_though_the_check_picks_it_out(tmp_path):
+    course = one_check(tmp_path, SETUP, "assert len(student.df['price']) == 4")
+    assert scores_of(course, misnamed=SETUP.replace("price", "cost")) == {"misnamed": 0}
+    assert "no column <code>price" in course.feedback("misnamed")
+
+
 def test_a_value_whose_copying_crashes_costs_nothing_else(tmp_path):
     trap = "import os\nclass Trap:\n    def __reduce__(self): os._exit(1)\nreal, df = df, Trap()"
     cells = SETUP, trap, check("parse"), "df = real", PARSE, DEDUPE, check("dedupe")
@@ -109,3 +115,4 @@ def test_a_mistake_is_made_where_a_student_would_make_it(tmp_path):
     assert course.run("verify", "hw").returncode == 0
     graded(course, pence=(SETUP, f"{PARSE} * 100", check("parse"), DEDUPE))
     assert "Those are pence." in course.feedback("pence")
+    assert "so mend that first" in course.feedback("pence")

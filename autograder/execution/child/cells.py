@@ -61,6 +61,8 @@ class CellRunner:
         self._lost_names: set[str] = set()
         self._answers: dict[str, Any] = {}
         self.readings = Readings(self._names)
+        self.drawn_in: dict[Any, int] = {}
+        """Each figure's cell."""
         self._unread: dict[str, list[str]] = {}
         """The questions that end in this cell, and have yet to be read."""
 
@@ -83,6 +85,7 @@ class CellRunner:
                 loop.run(self._run_cell(source))
             self._shell.run_statements = None
             figures.show()
+            self.drawn_in = {figure: self.drawn_in.get(figure, number) for figure in figures.shown}
             for question, names in self._unread.items():
                 self._own_step(number, partial(self.readings.take, question, names))
         if self._too_early:
@@ -171,7 +174,8 @@ class CellRunner:
         refusal, raised = refusals.note(error), tracebacks.describe(error)
         self.dependence.steps[-1].refusals |= refusals.take()
         causes = to_data([refusal] if refusal else self._possibly_shared(error))
-        self._send(PassedOver(statement.cell, statement.line, raised.kinds[0], raised.text, causes))
+        text = f"{raised.text[:120]} (in {raised.place})" if raised.file else raised.text
+        self._send(PassedOver(statement.cell, statement.line, raised.kinds[0], text, causes))
         knock_on = isinstance(error, NameError) and error.name in self._lost_names
         self._lost_names |= statements.bound_names(statement.node)
         if self._script.forgiving:

@@ -1,5 +1,6 @@
 """A matplotlib back end that keeps figures without drawing them."""
 
+import functools
 import sys
 from collections import deque
 from typing import Any
@@ -21,12 +22,27 @@ def _adapt(pyplot: Any) -> None:
     # Laying out renders every label, and only moves things about on a page that nobody sees.
     pyplot.Figure.tight_layout = ignore
     pyplot.Figure.show = ignore
+    save = pyplot.Figure.savefig
+
+    @functools.wraps(save)
+    def save_and_remember(figure: Any, *args: Any, **kwargs: Any) -> None:
+        """It may be closed before it is ever shown."""
+        _remember(figure)
+        save(figure, *args, **kwargs)
+
+    pyplot.Figure.savefig = save_and_remember
+
+
+def _remember(figure: Any) -> None:
+    if figure not in shown:
+        shown.append(figure)
 
 
 def show(*args: object, **kwargs: object) -> None:
     """Close the open figures and remember them, as Jupyter does after each cell."""
     if helpers := sys.modules.get("matplotlib._pylab_helpers"):
-        shown.extend(manager.canvas.figure for manager in helpers.Gcf.get_all_fig_managers())
+        for manager in helpers.Gcf.get_all_fig_managers():
+            _remember(manager.canvas.figure)
         helpers.Gcf.figs.clear()
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import builtins
 import contextlib
+import math
 import os
 import random
 import re
@@ -204,8 +205,11 @@ class Server:
     def do_printed(self) -> str:
         return self._printed
 
-    def do_figures(self) -> list[Any]:
-        return [plots.describe(figure) for figure in self._figures]
+    def do_figures(self, after: int = 0, until: float = math.inf) -> list[Any]:
+        """Describe those that some cells drew, or all of them if those cells drew none."""
+        drawn_in = self._runner.drawn_in
+        chosen = [figure for figure in self._figures if after < drawn_in.get(figure, 1) <= until]
+        return [plots.describe(figure) for figure in chosen or self._figures]
 
     def do_peak_memory(self) -> int:
         if sys.platform == "win32":

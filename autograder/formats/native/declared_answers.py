@@ -52,7 +52,7 @@ class _Reader:
     def _declared(
         self, node: Definition, kind: str, options: dict[str, Any], where: str, source: str
     ) -> DeclaredAnswer:
-        replaces, keeps = str(options["replaces"]), options.get("keeps", 0)
+        replaces, keeps = str(options.get("replaces", "")), options.get("keeps", 0)
         costs = options.get("also_costs", ())
         also_costs = (costs,) if isinstance(costs, str) else tuple(costs)
         for id in filter(None, [options.get("question"), *also_costs]):
@@ -79,7 +79,7 @@ class _Reader:
             where,
             source,
             _required_parameters(node) if is_value and isinstance(after[0], int) else (),
-            cells[0].number if cells else 0,
+            tuple(cell.number for cell in cells),
             keeps,
             also_costs,
         )
@@ -88,6 +88,8 @@ class _Reader:
         self, name: str, id: str | None, where: str
     ) -> tuple[Question, tuple[int | str, int]]:
         """Return a name's question, and the last line that changes it there."""
+        if id and not name and (cells := self._master.select("code", "solution", question=id)):
+            return self._questions[id], (cells[-1].number, 0)
         questions = [self._questions[id]] if id else list(self._questions.values())[::-1]
         for question in sorted(questions, key=lambda question: name not in question.names):
             changes = [

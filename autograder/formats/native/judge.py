@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
 
+from msgspec import structs
+
 from autograder.checks.context import open_context, require_clean_start
 from autograder.checks.examination import Examination, run_checks
 from autograder.checks.hints import HintMatcher
@@ -61,7 +63,18 @@ class PytestJudge:
     def judge(self, program: Program) -> tuple[list[QuestionResult], Report]:
         found = self.examine(program)
         automatic = (question for question in self._assignment.questions if not question.manual)
-        return [self.score(found, question) for question in automatic], found.report
+        scored = [self.score(found, question) for question in automatic]
+        return [self._with_knock_on(result, scored) for result in scored], found.report
+
+    def _with_knock_on(
+        self, result: QuestionResult, scored: list[QuestionResult]
+    ) -> QuestionResult:
+        made = {(other.id, other.mistake) for other in scored}
+        for declared in self._assignment.declared_answers if result.advice else ():
+            if result.id in declared.also_costs and (declared.question, declared.name) in made:
+                hint = f"This builds on `{declared.question}`, so mend that first."
+                return structs.replace(result, hint=result.hint or hint)
+        return result
 
     def _examine_mistake(self, mistake: DeclaredAnswer) -> Examination:
         return self.examine(declared_answer_program(self._assignment, mistake), [mistake.question])
@@ -114,10 +127,11 @@ class PytestJudge:
         """A choice gets one reading, its last."""
         asked = {id: names - self.expected.choices for id, names in self.expected.names.items()}
         readings = [
-            (cell, id, kept)
+            (cell, id, sorted(asked.get(id, set()).intersection(names)))
             for cell, id, names in program.script.readings
-            if (kept := sorted(asked.get(id, set()).intersection(names)))
         ]
+        if not any(names for _, _, names in readings):
+            readings = []
         return replace(program, script=replace(program.script, readings=readings))
 
     def score(self, found: Examination, question: Question) -> QuestionResult:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from autograder.execution.child.statements import DEFINITIONS, IMPORTS, bound_names
 from autograder.folders import Content, read
 from autograder.formats.master import Master, python_statements
-from autograder.model.assignment import Reading
+from autograder.model.assignment import QUESTION_FIGURES, Reading
 
 
 def plan_readings(master: Master, sources: Mapping[str, Content]) -> tuple[Reading, ...]:
@@ -16,7 +16,7 @@ def plan_readings(master: Master, sources: Mapping[str, Content]) -> tuple[Readi
     prompts = {
         question.id: question.prompt for question in master.questions() if not question.manual
     }
-    readings, variables, last_cell = {}, set(), 0
+    readings, variables, last_cell = {}, asked & {QUESTION_FIGURES}, 0
     for position, item in enumerate(master.cells):
         if item.cell.kind == "code" and item.cell.number in run:
             last_cell = item.cell.number
