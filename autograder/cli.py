@@ -26,7 +26,7 @@ _encoding = click.option(
 )
 
 
-def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
+def _repeat_lost_interrupt(lost: sys.UnraisableHookArgs) -> None:
     """Python drops a Ctrl-C that lands in a finaliser, and the run would go on."""
     if lost.exc_type is KeyboardInterrupt:
         threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()

@@ -93,7 +93,7 @@ def similar_pairs(submissions: Mapping[str, bytes]) -> list[Pair]:
     # What more than this many write alike is the handout's, the lecture's, or the only way.
     crowd = min(max(len(sets) // 20, 6), max(len(sets) // 2, 2), 50)
 
-    def unusual(own: "np.ndarray") -> tuple["np.ndarray", "np.ndarray"]:
+    def unusual(own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         starts = hashes.searchsorted(own)
         counts = hashes.searchsorted(own, "right") - starts
         return starts[counts <= crowd], counts[counts <= crowd]

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 from textwrap import indent
-from typing import TypeVar
 
 from autograder.authoring import trials
 from autograder.authoring.build import make_handout
@@ -24,8 +23,6 @@ from autograder.service.setup import prepare
 from autograder.service.worker import Job, Setup, WorkerFailed
 from autograder.text import count, points
 
-K = TypeVar("K")
-T = TypeVar("T")
 _NEAREST_LIMITS = 5
 _HEADROOM = 5
 """The reference must fit this many times into each time limit, or honest answers will not."""
@@ -63,7 +60,7 @@ class _Verifier:
         self._seed = assignment.settings.seed
         self._worth = {q.id: q.points for q in assignment.questions if not q.manual}
 
-    def run(self, what: str, jobs: Sequence[tuple[K, Job[T]]]) -> Iterator[tuple[K, T]]:
+    def run[K, T](self, what: str, jobs: Sequence[tuple[K, Job[T]]]) -> Iterator[tuple[K, T]]:
         with progress_bar(len(jobs), True, what) as advance:
             for key, outcome in chain.from_iterable(self._service.run(self._setup, jobs)):
                 if isinstance(outcome, WorkerFailed):

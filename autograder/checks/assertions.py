@@ -77,7 +77,7 @@ def as_array(
         if array.dtype.kind == "O" and not any(v is None or isinstance(v, str) for v in array.flat):
             array = array.astype(complex)
         array = np.real_if_close(array) if array.dtype.kind == "c" else array
-    except (ValueError, TypeError, ArithmeticError):
+    except ValueError, TypeError, ArithmeticError:
         array = np.array(None)
     if array.dtype.kind not in "biuf":
         wanted = "a number" if shape == () else "an array of real numbers"

@@ -55,7 +55,7 @@ class _Comparison:
     def subject(self) -> str:
         return f"{self.name}, at {', '.join(self.path)}," if self.path else self.name
 
-    def at(self, step: str) -> "_Comparison":
+    def at(self, step: str) -> _Comparison:
         return replace(self, path=(*self.path, step))
 
     def fail(self, stage: Stage, predicate: str) -> NoReturn:
@@ -135,7 +135,7 @@ class _Comparison:
         if ours - theirs:
             self.fail(Stage.SHAPE, f"lacks at least one {noun} that it should have")
 
-    def _rows(self, index: Any, target: Any, columns: list[tuple["_Comparison", Any, Any]]) -> None:
+    def _rows(self, index: Any, target: Any, columns: list[tuple[_Comparison, Any, Any]]) -> None:
         if self.ignore_index:
             if len(index) != len(target):
                 self.fail(Stage.SHAPE, f"has the wrong number of rows, {len(index)}")

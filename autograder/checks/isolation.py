@@ -17,7 +17,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -30,7 +30,6 @@ from autograder.execution.host.remote import Remote, detached
 from autograder.execution.protocol.values import record
 from autograder.model.assignment import Assignment
 
-T = TypeVar("T")
 _PR_SET_PDEATHSIG = 1
 
 
@@ -45,7 +44,7 @@ class Isolation:
         self._first_state: str | None = None
         """A digest, kept while the checks run in this process."""
 
-    def run(self, action: Callable[[Suite], T]) -> T:
+    def run[T](self, action: Callable[[Suite], T]) -> T:
         if self._first_state is None:
             return self._in_fork(action) if self._can_fork else self._collected_again(action)
         try:
@@ -54,14 +53,14 @@ class Isolation:
             if self._state() != self._first_state:  # No fork of this process would be clean now.
                 self._first_state, self._can_fork = None, False
 
-    def run_trial(self, action: Callable[[Suite], T]) -> T:
+    def run_trial[T](self, action: Callable[[Suite], T]) -> T:
         """Run the checks for the first time, and learn from that how best to run them again."""
         if self._first_state or not self._can_fork:
             return self.run(action)
         is_plain = use_only_plain_libraries([sys.modules[name] for name in self._modules])
         before = self._state() if is_plain else None
 
-        def observed(suite: Suite) -> tuple[T, bool, list[str]]:
+        def observed[T](suite: Suite) -> tuple[T, bool, list[str]]:
             result = action(suite)
             libraries = sys.modules.keys() - _course_modules(self._assignment)
             return result, bool(before) and self._state() == before, sorted(libraries)
@@ -76,7 +75,7 @@ class Isolation:
     def _state(self) -> str | None:
         return digest(self._modules)
 
-    def _collected_again(self, action: Callable[[Suite], T]) -> T:
+    def _collected_again[T](self, action: Callable[[Suite], T]) -> T:
         results = []
         np.seterr(**self._numpy_errors)
         np.set_printoptions(**self._numpy_printing)
@@ -85,7 +84,7 @@ class Isolation:
         _collect(self._assignment, lambda suite: results.append(action(suite)))
         return results[0]
 
-    def _in_fork(self, action: Callable[[Suite], T]) -> T:
+    def _in_fork[T](self, action: Callable[[Suite], T]) -> T:
         reader, writer = os.pipe()
         if not (child := os.fork()):
             self._act_and_exit(action, writer)
@@ -94,7 +93,7 @@ class Isolation:
             with open(reader, "rb") as pipe:
                 result: T
                 result, problem = pickle.load(pipe)
-        except (EOFError, pickle.UnpicklingError):
+        except EOFError, pickle.UnpicklingError:
             problem = "The checks' process stopped, or a check ran past `total_seconds`."
         os.waitpid(child, 0)
         if problem:

@@ -56,12 +56,14 @@ class Loans:
     def _swapped(self, value: Any, depth: int = 0) -> Any:
         if type(value) in (list, tuple) and depth < 3 and len(value) < 1000:
             parts = [self._swapped(part, depth + 1) for part in value]
-            return value if all(map(operator.is_, parts, value)) else type(value)(parts)
+            return (
+                value if all(map(operator.is_, parts, value, strict=True)) else type(value)(parts)
+            )
         if type(value) is dict and depth < 3 and len(value) < 1000:
             parts = self._swapped(list(value.values()), depth)
             return (
                 value
-                if all(map(operator.is_, parts, value.values()))
+                if all(map(operator.is_, parts, value.values(), strict=True))
                 else dict(zip(value, parts, strict=True))
             )
         if type(value) is str:

@@ -26,8 +26,8 @@ def distance(first: Transcript, second: Transcript) -> float:
     summarised = first.evidence and len(first.evidence) == len(second.evidence)
     try:
         a, b = (list(_leaves(t.evidence if summarised else t.outputs)) for t in (first, second))
-        return max(map(_gap, a, b), default=0) if len(a) == len(b) else math.inf
-    except (ValueError, TypeError, ArithmeticError):  # Such as a number too long to write out.
+        return max(map(_gap, a, b, strict=True), default=0) if len(a) == len(b) else math.inf
+    except ValueError, TypeError, ArithmeticError:  # Such as a number too long to write out.
         return math.inf
 
 

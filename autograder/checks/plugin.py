@@ -57,8 +57,8 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_fixture_setup(
-    fixturedef: "pytest.FixtureDef[Any]", request: Any
-) -> "abc.Generator[None, object, object]":
+    fixturedef: pytest.FixtureDef[Any], request: Any
+) -> abc.Generator[None, object, object]:
     """Have pytest tidy up a fixture that met a stub or a limit, as it does after an exception."""
     context = request.config.stash.get(CONTEXT, None)
     try:
@@ -78,7 +78,7 @@ def pytest_fixture_setup(
 def _fixtures(plugins: pytest.PytestPluginManager) -> ModuleType:
     """Closures, because requesting `pytestconfig` slows every case."""
 
-    def context() -> "CheckContext":
+    def context() -> CheckContext:
         config = cast(pytest.Config, plugins.get_plugin("pytestconfig"))
         if CONTEXT not in config.stash:
             pytest.fail("This fixture needs a `question` marker, in an assignment's folder.", False)
@@ -110,7 +110,7 @@ def _fixtures(plugins: pytest.PytestPluginManager) -> ModuleType:
         return context().hand_over
 
     @pytest.fixture
-    def rng() -> "Generator":
+    def rng() -> Generator:
         """A generator for this case alone, drawn from the assignment's seed."""
         from numpy.random import default_rng
 

@@ -29,7 +29,7 @@ def plain_parameters(item: Any) -> dict[str, object]:
     }
 
 
-def record_failure(fixture: "pytest.FixtureDef[Any]", request: Any, error: BaseException) -> None:
+def record_failure(fixture: pytest.FixtureDef[Any], request: Any, error: BaseException) -> None:
     """Have a fixture tidied up after any BaseException, as pytest does only after an Exception."""
     if fixture.cached_result is None:
         fixture.cached_result = None, fixture.cache_key(request), (error, error.__traceback__)

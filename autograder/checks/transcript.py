@@ -22,7 +22,7 @@ class Uses:
     has_earlier_value: bool = False
     """It read a value as it stood at the question, which is not its last."""
 
-    def __or__(self, other: "Uses") -> "Uses":
+    def __or__(self, other: Uses) -> Uses:
         return Uses(
             self.names | other.names,
             self.refusals | other.refusals,

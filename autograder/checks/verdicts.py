@@ -150,7 +150,7 @@ def _unlike(actual: Any, expected: Any) -> tuple[str, Stage] | None:
             return f"Expected a tensor of {expected.dtype}, not {actual.dtype}.", Stage.TYPE
         actual, expected = as_plain(actual), as_plain(expected)
     if isinstance(expected, tuple | list):
-        return next(filter(None, map(_unlike, actual, expected)), None)
+        return next(filter(None, map(_unlike, actual, expected, strict=True)), None)
     if isinstance(expected, dict):
         if expected.keys() - actual.keys():
             return "The dictionary lacks a key that it should have.", Stage.SHAPE

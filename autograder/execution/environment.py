@@ -35,7 +35,7 @@ class Environment:
     """Each package's version and metadata folder."""
 
     @classmethod
-    def of(cls, python: str) -> "Environment":
+    def of(cls, python: str) -> Environment:
         if python == sys.executable:
             version, path = sys.version_info[:3], sys.path
         else:

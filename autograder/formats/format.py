@@ -18,10 +18,10 @@ FORMATS = ("native", "otter")
 
 
 class Judge(Protocol):
-    def program_for(self, name: str, notebook: Notebook, files: Mapping[str, bytes]) -> "Program":
+    def program_for(self, name: str, notebook: Notebook, files: Mapping[str, bytes]) -> Program:
         """Return what is to be run for this notebook."""
 
-    def judge(self, program: "Program") -> tuple[list[QuestionResult], "Report"]:
+    def judge(self, program: Program) -> tuple[list[QuestionResult], Report]:
         """Run it, and score each question that is not marked by a person."""
 
 
@@ -33,7 +33,7 @@ class Format(Protocol):
     def load(self, path: Path) -> Assignment: ...
 
     def with_judge(
-        self, assignment: Assignment, sessions: "SessionFactory", use: Callable[[Judge], None]
+        self, assignment: Assignment, sessions: SessionFactory, use: Callable[[Judge], None]
     ) -> None:
         """Require the solution to earn full marks, and then hand a judge over.
 

@@ -74,7 +74,7 @@ def _open_download(path: Path, stack: ExitStack) -> list[File]:
     """Return nothing for a zip that is one student's, or that does not open."""
     try:
         archive = stack.enter_context(zipfile.ZipFile(path))
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+    except zipfile.BadZipFile, ValueError, NotImplementedError:
         return []
     if len(archive.infolist()) > MAX_DOWNLOAD_FILES:
         raise AutograderError(f"{path} has more than the limit of {MAX_DOWNLOAD_FILES:,} files.")

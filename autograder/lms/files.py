@@ -35,7 +35,7 @@ class File:
         # Browsers add these when they save a notebook.
         return ".ipynb" if name.endswith((".ipynb.txt", ".ipynb.json")) else Path(name).suffix
 
-    def at(self, *parts: str) -> "File":
+    def at(self, *parts: str) -> File:
         return replace(self, parts=parts)
 
 

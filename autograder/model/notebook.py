@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import unquote
 
 from autograder.text import clip
@@ -16,7 +16,6 @@ MAX_SOURCE_CHARS = 10 << 20
 MAX_CELLS = 5000
 MAX_JSON_CONTAINERS = 5_000_000
 _PICTURE = re.compile(r"""(?:\]\(|src=["']?)(?:\./)?([^)"'\s>]{1,500})""")
-T = TypeVar("T")
 
 
 class Unreadable(Exception):
@@ -167,6 +166,6 @@ def multiline(value: object) -> str:
     )
 
 
-def _part(parent: object, key: str, kind: type[T]) -> T:
+def _part[T](parent: object, key: str, kind: type[T]) -> T:
     value = parent.get(key) if isinstance(parent, dict) else None
     return value if isinstance(value, kind) else kind()

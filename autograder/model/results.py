@@ -61,7 +61,7 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
     def passed(self) -> bool:
         return self.outcome is Outcome.PASSED
 
-    def for_student(self) -> "CheckResult":
+    def for_student(self) -> CheckResult:
         return replace(self, title="A hidden test" if self.hidden else self.title, detail="", id="")
 
 
@@ -127,7 +127,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     def question(self, id: str) -> QuestionResult | None:
         return next((question for question in self.questions if question.id == id), None)
 
-    def for_student(self) -> "Result":
+    def for_student(self) -> Result:
         """Remove what students may not see. Everything they are shown starts from here."""
         questions = tuple(
             replace(

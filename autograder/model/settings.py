@@ -49,7 +49,7 @@ class LatePolicy(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError('`due` needs a time zone, such as zone = "Europe/London"')
         try:
             self.in_zone(self.due.replace(tzinfo=None))
-        except (ZoneInfoNotFoundError, OSError, ValueError):
+        except ZoneInfoNotFoundError, OSError, ValueError:
             raise ValueError(f"`zone` is not a known time zone: {self.zone}") from None
 
     def in_zone(self, time: datetime) -> datetime:

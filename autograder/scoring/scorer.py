@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
 
 from autograder.model.assignment import Outline, Question
 from autograder.model.flags import Flag, FlagKind
@@ -27,8 +26,6 @@ from autograder.store.decisions import (
     about_attempt,
 )
 from autograder.text import points
-
-C = TypeVar("C", bound=Choice)
 
 
 class Scorer:
@@ -86,7 +83,7 @@ class Scorer:
         )
         return most * (1 - self._lateness(standing) / 100)
 
-    def _about_the_work(
+    def _about_the_work[C: Choice](
         self, kind: type[C], standing: Standing, question: str = "", *, among: Iterable[str]
     ) -> C | None:
         """A decision on this attempt comes first. One on another is carried over, and checked."""

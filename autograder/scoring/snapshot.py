@@ -33,21 +33,21 @@ class Snapshot:
     numbers: dict[Person, int]
 
     @classmethod
-    def of(cls, book: Gradebook) -> "Snapshot":
+    def of(cls, book: Gradebook) -> Snapshot:
         with book.transaction():
             outline = book.outline
             assert outline
             return cls.under(book, outline, book.fact("fingerprint"))
 
     @classmethod
-    def under(cls, book: Gradebook, outline: Outline, fingerprint: str | None) -> "Snapshot":
+    def under(cls, book: Gradebook, outline: Outline, fingerprint: str | None) -> Snapshot:
         """Show the class as it stands under those checks, or with None, as it was last graded."""
         with book.transaction():
             snapshot = cls(outline, book.attempts(fingerprint), book.decisions(), None, {})
             text = book.fact("roster")
             return snapshot.with_roster(Roster("The roster", text), book) if text else snapshot
 
-    def with_roster(self, roster: Roster, book: Gradebook) -> "Snapshot":
+    def with_roster(self, roster: Roster, book: Gradebook) -> Snapshot:
         return replace(self, roster=roster, numbers=book.number_people(roster.people))
 
     @cached_property

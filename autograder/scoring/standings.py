@@ -104,7 +104,7 @@ class Standings:
         )
 
     def _rows_of(
-        self, holding: Holding, label: str, names: "_Names", scorer: Scorer
+        self, holding: Holding, label: str, names: _Names, scorer: Scorer
     ) -> Iterator[Standing]:
         of_attempts = [_subject(attempt) for attempt in reversed(holding.attempts)]
         shared = [*self._subjects_of(holding.owners), *of_attempts]

@@ -16,7 +16,7 @@ from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -34,8 +34,6 @@ try:
 except ImportError:
     raise AutograderError("--scheduler needs Dask: install the `cluster` extra.") from None
 
-K = TypeVar("K")
-T = TypeVar("T")
 _OTHER_VERSION = "it runs another version of autograder"
 _CONNECT_SECONDS, _WORKER_WAIT_SECONDS = 10, 600
 
@@ -88,7 +86,7 @@ class _Station(distributed.WorkerPlugin):
                 return f"it has {name} {ours}, not {theirs}"
         return ""
 
-    def run(self, job: Job[T]) -> T | WorkerFailed:
+    def run[T](self, job: Job[T]) -> T | WorkerFailed:
         if (thread := threading.get_ident()) not in self._workers:
             self._workers[thread] = Worker(self._setup)
         return run_twice_at_most(self._workers[thread], job)
@@ -107,7 +105,7 @@ def _refusal(name: str, dask_worker: Any) -> str:
     return reason and f"Worker {dask_worker.name} is refused: {reason}."
 
 
-def _run(name: str, job: Job[T]) -> T | WorkerFailed:
+def _run[T](name: str, job: Job[T]) -> T | WorkerFailed:
     worker = distributed.get_worker()
     if refusal := _refusal(name, worker):
         raise AutograderError(refusal)
@@ -185,7 +183,7 @@ class ClusterService(GradingService):
                 self._client.unregister_worker_plugin(name)
         self._client.close()
 
-    def run(
+    def run[K, T](
         self, setup: Setup, jobs: Iterable[tuple[K, Job[T]]]
     ) -> Iterator[list[tuple[K, T | WorkerFailed]]]:
         try:
@@ -203,7 +201,7 @@ class ClusterService(GradingService):
             self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
         return 4 * max(self._threads, 1)
 
-    def submit(self, setup: Setup, job: Job[T]) -> "Future[T | WorkerFailed]":
+    def submit[T](self, setup: Setup, job: Job[T]) -> Future[T | WorkerFailed]:
         """Dask runs a lost task again, but gives each one answer, so nobody is recorded twice."""
         outcome: Future[T | WorkerFailed] = Future()
 
@@ -214,7 +212,7 @@ class ClusterService(GradingService):
                 outcome.set_result(WorkerFailed("Every worker that tried it was lost."))
             except AutograderError as error:
                 outcome.set_exception(error)
-            except (CancelledError, CommClosedError):
+            except CancelledError, CommClosedError:
                 outcome.set_exception(self._lost())
             except BaseException as error:
                 outcome.set_exception(AutograderError(f"The cluster failed: {error!r}"))

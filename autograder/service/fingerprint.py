@@ -85,5 +85,5 @@ def _listing(data: Path) -> str:
 def _tree(content: Content) -> str:
     try:
         return ast.dump(ast.parse(read(content)))
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return repr(read(content))

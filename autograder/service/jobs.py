@@ -16,7 +16,7 @@ class Graded(NamedTuple):
     own_code: str = ""
 
 
-def grade_files(name: str, files: dict[str, bytes], grader: "Grader") -> Graded:
+def grade_files(name: str, files: dict[str, bytes], grader: Grader) -> Graded:
     try:
         notebook = read_notebook(name, files[name])
     except Unreadable as error:

@@ -6,12 +6,10 @@ import queue
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 from autograder.service.service import GradingService
 from autograder.service.worker import Job, Setup, Worker, WorkerFailed, run_twice_at_most
 
-T = TypeVar("T")
 _WARM_ASSIGNMENTS = 4
 
 
@@ -64,8 +62,8 @@ class LocalService(GradingService):
             for worker in workers:
                 worker.wait_until_ready()
 
-    def submit(self, setup: Setup, job: Job[T]) -> "Future[T | WorkerFailed]":
-        def run() -> T | WorkerFailed:
+    def submit[T](self, setup: Setup, job: Job[T]) -> Future[T | WorkerFailed]:
+        def run[T]() -> T | WorkerFailed:
             with self._worker(setup) as worker:
                 return run_twice_at_most(worker, job)
 

@@ -5,12 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
-from typing import Self, TypeVar
+from typing import Self
 
 from autograder.service.worker import Job, Setup, WorkerFailed
 
-K = TypeVar("K")
-T = TypeVar("T")
 _BATCH_SECONDS = 0.25
 """Saving results costs a flush of the disk, however many there are."""
 
@@ -23,7 +21,7 @@ class GradingService(ABC):
         """Start workers for an assignment, and raise if its solution does not pass."""
 
     @abstractmethod
-    def submit(self, setup: Setup, job: Job[T]) -> "Future[T | WorkerFailed]":
+    def submit[T](self, setup: Setup, job: Job[T]) -> Future[T | WorkerFailed]:
         """A job that is lost is tried once more."""
 
     @abstractmethod
@@ -31,7 +29,7 @@ class GradingService(ABC):
         """With `at_once`, jobs that are running are abandoned too."""
 
     @abstractmethod
-    def _most_in_flight(self) -> int: ...
+    def _most_in_flight[K, T](self) -> int: ...
 
     def run(
         self, setup: Setup, jobs: Iterable[tuple[K, Job[T]]]

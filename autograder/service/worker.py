@@ -15,7 +15,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn
 
 import msgspec
 
@@ -29,8 +29,7 @@ from autograder.model.assignment import Assignment
 if TYPE_CHECKING:
     from autograder.service.grader import Grader
 
-T = TypeVar("T")
-Job = Callable[["Grader"], T]
+type Job[T] = Callable[[Grader], T]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +45,7 @@ class Setup:
     """The folder that holds the support files, once they are staged."""
 
     @contextlib.contextmanager
-    def on_this_machine(self) -> Iterator["Setup"]:
+    def on_this_machine(self) -> Iterator[Setup]:
         """Stage the support files, and yield a set-up that need not carry them to each worker."""
         with staged(self.assignment.support_files) as folder:
             light = msgspec.structs.replace(self.assignment, sources={}, support_files={})
@@ -92,7 +91,7 @@ class Worker:
         assert self._process.stdout
         try:
             succeeded, value = pickle.load(self._process.stdout)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+        except OSError, EOFError, ValueError, pickle.UnpicklingError:
             raise WorkerFailed(
                 "The worker process stopped, or a check ran past `total_seconds`."
             ) from None
@@ -117,7 +116,7 @@ class Worker:
                 raise AutograderError(str(error)) from None
             self._is_ready = True
 
-    def run(self, job: Job[T]) -> T:
+    def run[T](self, job: Job[T]) -> T:
         """Run a job. After a failure, the next job gets a new process."""
         self.wait_until_ready()
         try:
@@ -138,7 +137,7 @@ class Worker:
             pass
 
 
-def run_twice_at_most(worker: Worker, job: Job[T]) -> T | WorkerFailed:
+def run_twice_at_most[T](worker: Worker, job: Job[T]) -> T | WorkerFailed:
     try:
         return worker.run(job)
     except WorkerFailed:
@@ -169,7 +168,7 @@ def main() -> None:
     os.dup2(null, 1)  # A check may print, and a student's odd values make NumPy warn.
     warnings.simplefilter("ignore")
 
-    def serve(grader: "Grader") -> None:
+    def serve(grader: Grader) -> None:
         gc.freeze()
         gc.enable()
         _send(replies, (True, None))

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TypeVar
 
 from msgspec import Struct
 
@@ -126,7 +125,6 @@ AnyChoice = (
     | GroupComment
     | AcceptCause
 )
-C = TypeVar("C", bound=Choice)
 
 
 @dataclass(frozen=True)
@@ -153,11 +151,13 @@ class Decisions:
         found = (self._latest.get((kind, subject, question)) for subject in subjects)
         return max(filter(None, found), key=lambda decision: decision.id, default=None)
 
-    def get(self, kind: type[C], subjects: Iterable[str], question: str = "") -> C | None:
+    def get[C: Choice](
+        self, kind: type[C], subjects: Iterable[str], question: str = ""
+    ) -> C | None:
         latest = self.latest(kind.__name__, subjects, question)
         return latest.value if latest and isinstance(latest.value, kind) else None
 
-    def of_kind(self, kind: type[C], question: str = "") -> dict[str, C]:
+    def of_kind[C: Choice](self, kind: type[C], question: str = "") -> dict[str, C]:
         return {
             d.subject: d.value
             for d in self._latest.values()

@@ -91,7 +91,7 @@ class Kernel:
                 output_hook=keep,
                 **options,
             )
-        except (TimeoutError, queue.Empty):
+        except TimeoutError, queue.Empty:
             raise Unfinished from None
         return reply["content"], "".join(printed)
 

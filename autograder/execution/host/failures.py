@@ -30,14 +30,14 @@ class StudentFailure(BaseException):
         self.outcome, self.message, self.stage = outcome, message, stage
 
     @classmethod
-    def of_timeout(cls, allowance: Allowance, raised: Raised | None = None) -> "StudentFailure":
+    def of_timeout(cls, allowance: Allowance, raised: Raised | None = None) -> StudentFailure:
         where = f", in {raised.place}" if raised and raised.place else ""
         return cls(
             Outcome.TIMED_OUT, f"was stopped at the limit of {allowance.seconds:g} s{where}."
         )
 
     @classmethod
-    def of_exit(cls, ended: Exit, limits: Limits) -> "StudentFailure":
+    def of_exit(cls, ended: Exit, limits: Limits) -> StudentFailure:
         if ended.exceeded == "memory" or ended.status == OUT_OF_MEMORY_STATUS:
             limit = f"went past the memory limit of {limits.memory_mb} MB."
             return cls(Outcome.OUT_OF_MEMORY, limit)

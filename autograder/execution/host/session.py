@@ -98,7 +98,7 @@ class Session:
         """Those that ended or interrupted some part of this process, and were not the grader's."""
         self._restarts = 0
 
-    def __enter__(self) -> "Session":
+    def __enter__(self) -> Session:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:

@@ -60,7 +60,7 @@ def _refuse_hidden_otter_tests(master: Master) -> None:
 
 
 def with_judge(
-    assignment: Assignment, sessions: "SessionFactory", use: Callable[[Judge], None]
+    assignment: Assignment, sessions: SessionFactory, use: Callable[[Judge], None]
 ) -> None:
     from autograder.checks.isolation import Isolation, with_isolation
     from autograder.formats.native.judge import PytestJudge

@@ -29,7 +29,7 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_load_initial_conftests(parser: pytest.Parser) -> Generator[None, None, None]:
+def pytest_load_initial_conftests(parser: pytest.Parser) -> Generator[None]:
     """Add the options last, so that another project's own options of those names win."""
     yield
     group = parser.getgroup("autograder")
@@ -39,7 +39,7 @@ def pytest_load_initial_conftests(parser: pytest.Parser) -> Generator[None, None
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_setup(item: pytest.Item) -> Generator[None, None, None]:
+def pytest_runtest_setup(item: pytest.Item) -> Generator[None]:
     folder, context = item.path.parent, item.config.stash.get(plugin.CONTEXT, None)
     is_open = context is not None and context.folder == folder
     if not is_open and plugin.question_of(item) and plugin.is_assignment(folder):
@@ -47,7 +47,7 @@ def pytest_runtest_setup(item: pytest.Item) -> Generator[None, None, None]:
     return (yield)
 
 
-def _open_context(config: pytest.Config, folder: Path) -> "CheckContext":
+def _open_context(config: pytest.Config, folder: Path) -> CheckContext:
     from autograder.formats.native.standalone import standalone_context
 
     options = [config.getoption(f"autograder-{name}", None) for name in _OPTIONS]

@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -20,7 +20,6 @@ from autograder.formats.otter.records import Assigned, OtterTest
 from autograder.formats.sources import parse_yaml, read_support_files
 from autograder.model.assignment import CellRules, Scale
 
-T = TypeVar("T")
 _CONFIG = msgspec.json.Decoder(dict[str, Any])
 _UNSUPPORTED = {"plugins": "Otter plugins", "grade_from_log": "Grading from the log"}
 # What Otter's own kernel needs. The notebook gets a stand-in for all of it.
@@ -56,7 +55,7 @@ def unzip_bundle(path: Path) -> Bundle:
             if ".." not in PurePosixPath(name).parts and "//" not in name
         }
 
-    def parsed(name: str, parse: Callable[[str], T], default: bytes = b"") -> T:
+    def parsed[T](name: str, parse: Callable[[str], T], default: bytes = b"") -> T:
         try:
             return parse(files.get(name, default).decode("utf-8-sig"))
         except ValueError as error:
@@ -71,7 +70,7 @@ def unzip_bundle(path: Path) -> Bundle:
     return Bundle(config, tests, under("files/"), requirements + conda)
 
 
-def _ask_otter(folder: Path, result: type[T], *request: object) -> T:
+def _ask_otter[T](folder: Path, result: type[T], *request: object) -> T:
     command = [sys.executable, "-Pm", "autograder.formats.otter.reader"]
     asked = msgspec.json.encode(request)
     done = subprocess.run(command, cwd=folder, input=asked, capture_output=True, check=False)

@@ -75,7 +75,7 @@ def _with_master(assignment: Assignment, master: Master, solution: bytes) -> Ass
 
 
 def with_judge(
-    assignment: Assignment, sessions: "SessionFactory", use: Callable[[Judge], None]
+    assignment: Assignment, sessions: SessionFactory, use: Callable[[Judge], None]
 ) -> None:
     from autograder.formats.otter.judge import OtterJudge
 
