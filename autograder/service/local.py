@@ -63,7 +63,7 @@ class LocalService(GradingService):
                 worker.wait_until_ready()
 
     def submit[T](self, setup: Setup, job: Job[T]) -> Future[T | WorkerFailed]:
-        def run[T]() -> T | WorkerFailed:
+        def run() -> T | WorkerFailed:
             with self._worker(setup) as worker:
                 return run_twice_at_most(worker, job)
 

@@ -29,9 +29,9 @@ class GradingService(ABC):
         """With `at_once`, jobs that are running are abandoned too."""
 
     @abstractmethod
-    def _most_in_flight[K, T](self) -> int: ...
+    def _most_in_flight(self) -> int: ...
 
-    def run(
+    def run[K, T](
         self, setup: Setup, jobs: Iterable[tuple[K, Job[T]]]
     ) -> Iterator[list[tuple[K, T | WorkerFailed]]]:
         """Yield outcomes in batches, each soon after its first is known.
