@@ -60,7 +60,7 @@ class Isolation:
         is_plain = use_only_plain_libraries([sys.modules[name] for name in self._modules])
         before = self._state() if is_plain else None
 
-        def observed[T](suite: Suite) -> tuple[T, bool, list[str]]:
+        def observed(suite: Suite) -> tuple[T, bool, list[str]]:
             result = action(suite)
             libraries = sys.modules.keys() - _course_modules(self._assignment)
             return result, bool(before) and self._state() == before, sorted(libraries)
