@@ -26,6 +26,8 @@ START_AFRESH = """
 get_ipython().reset()
 get_ipython().execution_count = 1
 __import__("os").chdir({folder!r})
+# The grader's default, as docs/jupyter.md says. Python's own cannot reach a notebook's functions.
+__import__("multiprocessing").set_start_method("fork", force=True)
 __import__("os").environ["HOME"] = {folder!r}
 """
 

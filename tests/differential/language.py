@@ -145,7 +145,8 @@ PROCESS = {
         "import mmap, os\n_m = mmap.mmap(-1, 9)",
         "if not (_pid := os.fork()): _m[0] = 7; os._exit(0)",
         "x = os.waitpid(_pid, 0)[1], _m[0]",
-        "_fd = os.memfd_create('a')\ny = os.write(_fd, b'ab'), os.pread(_fd, 2, 0)",
+        "_fd = __import__('ctypes').CDLL(None).memfd_create(b'a', 0)\n"
+        "y = os.write(_fd, b'ab'), os.pread(_fd, 2, 0)",
     ],
     "executors": [
         "from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor",

@@ -178,7 +178,7 @@ def test_a_submission_has_its_own_sockets_with_an_older_landlock(short_path):
 @pytest.mark.skipif(os.geteuid() != 0, reason="the other tests already run as an ordinary user")
 def test_no_probe_succeeds_as_an_ordinary_user(short_path):
     """The environment is inside the course folder, and borrows the packages of this one."""
-    python = shutil.which(f"python3.{sys.version_info.minor}", path=os.defpath)
+    python = shutil.which(f"python3.{sys.version_info.minor}", path=f"/usr/local/bin:{os.defpath}")
     if python is None:
         pytest.skip("needs a system Python of this version, which any user can run")
     environment = short_path / "course" / ".venv"
@@ -186,7 +186,8 @@ def test_no_probe_succeeds_as_an_ordinary_user(short_path):
     packages = next(environment.glob("lib/*/site-packages"))
     shutil.copytree(ROOT / "autograder", packages / "autograder")
     ours = Path(pytest.__file__).parents[1]
-    subprocess.run(["cp", "-a", *ours.iterdir(), packages], check=True)
+    light = [path for path in ours.iterdir() if path.name not in ("nvidia", "torch", "triton")]
+    subprocess.run(["cp", "-a", *light, packages], check=True)
     command = [environment / "bin" / "python", "-m", "autograder"]
     assert attempt_everything(short_path, command=command, user=NOBODY).succeeded == set()
 

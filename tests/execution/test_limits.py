@@ -41,7 +41,8 @@ FATAL = {
         "memory limit of 300 MB",
     ),
     "memory_in_memfds": (
-        "import os, time\nfor fd in [os.memfd_create('m') for _ in range(40)]:\n"
+        "import ctypes, os, time\n"
+        "for fd in [ctypes.CDLL(None).memfd_create(b'm', 0) for _ in range(40)]:\n"
         " os.write(fd, bytes(15 << 20))\nelse: time.sleep(15)",
         "memory limit of 300 MB",
     ),
@@ -151,7 +152,8 @@ def test_shared_memory_that_is_let_go_is_not_counted(tmp_path):
     churns = """
     import mmap, os
     for _ in range(40):
-        with open(os.memfd_create("m"), "wb") as file, mmap.mmap(-1, 15 << 20) as mapping:
+        fd = __import__("ctypes").CDLL(None).memfd_create(b"m", 0)
+        with open(fd, "wb") as file, mmap.mmap(-1, 15 << 20) as mapping:
             file.write(bytes(15 << 20)), mapping.write(bytes(15 << 20))
     return 2 * x
     """

@@ -10,10 +10,13 @@ import heapq
 import os
 
 from autograder.execution.backends.linux.seccomp_notify import failure
+from autograder.execution.backends.linux.syscalls import checked, libc
 
 SHM = "/dev/shm/"
 _MOST_OBJECTS = 4096
 _OPEN_FLAGS = os.O_ACCMODE | os.O_APPEND | os.O_TRUNC
+# The portable builds of Python, such as uv installs, have neither these nor `os.memfd_create`.
+_MFD_CLOEXEC, _MFD_ALLOW_SEALING, _F_ADD_SEALS, _F_SEAL_GROW = 1, 2, 1033, 4
 
 
 class SharedMemory:
@@ -77,7 +80,7 @@ class SharedMemory:
         if len(self._held) >= _MOST_OBJECTS:
             self._release_unused()
         self._require_room(len(self._held))
-        created = os.memfd_create("shared", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+        created = checked(libc.memfd_create(b"shared", _MFD_CLOEXEC | _MFD_ALLOW_SEALING))
         try:
             held = _reopen(created, os.O_RDONLY)  # A lease needs a descriptor made by `open`.
         finally:
@@ -107,5 +110,5 @@ def _empty(fd: int) -> None:
     """An O_PATH descriptor is no bar to a lease, but could keep the pages or fill them again."""
     fcntl.fcntl(fd, fcntl.F_SETLEASE, fcntl.F_UNLCK)
     with open(_reopen(fd, os.O_WRONLY), "wb") as file:
-        fcntl.fcntl(file, fcntl.F_ADD_SEALS, fcntl.F_SEAL_GROW)
+        fcntl.fcntl(file, _F_ADD_SEALS, _F_SEAL_GROW)
         file.truncate(0)
