@@ -22,7 +22,7 @@ from pyseccomp import EQ, MASKED_EQ, NE, Arg
 from autograder.execution.backends.linux import usage
 from autograder.execution.backends.linux.own_files import OwnFiles
 from autograder.execution.backends.linux.seccomp_notify import AT_FDCWD, HeldCall, as_int, failure
-from autograder.execution.backends.linux.shared_memory import SHM, SharedMemory
+from autograder.execution.backends.linux.shared_memory import MFD_CLOEXEC, SHM, SharedMemory
 from autograder.execution.backends.linux.syscalls import CompiledFilter
 from autograder.execution.backends.linux.unix_sockets import UnixSockets
 from autograder.execution.backends.linux.workspace import Workspace
@@ -109,7 +109,7 @@ class Gate:
             case "mmap", _, length, *_:
                 memory.count_anonymous(length)
             case "memfd_create", _, flags, *_:
-                return call.give(memory.create(), close_on_exec=bool(flags & os.MFD_CLOEXEC))
+                return call.give(memory.create(), close_on_exec=bool(flags & MFD_CLOEXEC))
             case ("unlink", path, *_) | ("unlinkat", _, path, *_):
                 if (name := _path_if_readable(call, path)).startswith(SHM):
                     return memory.unlink(name)

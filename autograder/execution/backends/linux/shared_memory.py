@@ -16,7 +16,7 @@ SHM = "/dev/shm/"
 _MOST_OBJECTS = 4096
 _OPEN_FLAGS = os.O_ACCMODE | os.O_APPEND | os.O_TRUNC
 # The portable builds of Python, such as uv installs, have neither these nor `os.memfd_create`.
-_MFD_CLOEXEC, _MFD_ALLOW_SEALING, _F_ADD_SEALS, _F_SEAL_GROW = 1, 2, 1033, 4
+MFD_CLOEXEC, _MFD_ALLOW_SEALING, _F_ADD_SEALS, _F_SEAL_GROW = 1, 2, 1033, 4
 
 
 class SharedMemory:
@@ -80,7 +80,7 @@ class SharedMemory:
         if len(self._held) >= _MOST_OBJECTS:
             self._release_unused()
         self._require_room(len(self._held))
-        created = checked(libc.memfd_create(b"shared", _MFD_CLOEXEC | _MFD_ALLOW_SEALING))
+        created = checked(libc.memfd_create(b"shared", MFD_CLOEXEC | _MFD_ALLOW_SEALING))
         try:
             held = _reopen(created, os.O_RDONLY)  # A lease needs a descriptor made by `open`.
         finally:
