@@ -12,6 +12,8 @@ GRADEBOOK_FILE = "gradebook.sqlite"
 SHARED_FILE_MODE = 0o404
 """Of a support file that submissions share: read-only, and odd enough to be known in a copy."""
 
+_LONGEST_PATH = 1000
+
 Content = bytes | Path
 """A file's bytes, or where they are, for one that may be too large to hold."""
 
@@ -25,6 +27,14 @@ def is_program(content: Content) -> bool:
     if isinstance(content, bytes):
         return content.startswith((b"#!", b"\x7fELF"))
     return bool(content.stat().st_mode & 0o100)
+
+
+def is_inside(name: object) -> bool:
+    """Whether a name from a student's process is one that a file within a folder can have."""
+    if type(name) is not str or "\0" in name or len(name) > _LONGEST_PATH:
+        return False
+    parts = name.split("/")
+    return all(p not in ("", ".", "..") and len(p.encode(errors="replace")) < 256 for p in parts)
 
 
 def digest_of(content: Content) -> bytes:

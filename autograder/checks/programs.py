@@ -104,11 +104,10 @@ def notebook_program(
         module: f"raise NotImplementedError({f'{module} was not handed in'!r})".encode()
         for module in assignment.modules
     }
-    own = {path: data for path, data in files.items() if path.split("/")[0] not in assignment.data}
     return program_of(
         assignment,
         cells,
-        absent | own,
+        absent | dict(files),
         file=name if name.lower().endswith(".py") else "",
         endings=_endings(assignment.readings, notebook, cells),
     )

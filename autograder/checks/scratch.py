@@ -3,8 +3,10 @@
 import contextlib
 import shutil
 from collections.abc import Callable
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
+
+from autograder.folders import is_inside
 
 Contents = dict[str, bytes | None]
 """By relative path. An entry with no bytes is a folder."""
@@ -66,10 +68,7 @@ def _changes(old: Contents, new: Contents) -> tuple[Contents, list[str]]:
 
 
 def _is_safe(name: object, data: object) -> bool:
-    if type(name) is not str or type(data) not in (bytes, type(None)):
-        return False
-    path = PurePosixPath(name)
-    return bool(path.parts) and not path.is_absolute() and ".." not in path.parts
+    return is_inside(name) and type(data) in (bytes, type(None))
 
 
 def contents_of(folder: Path, base: Path) -> Contents:

@@ -1,24 +1,23 @@
-"""Chooses the Python that student code runs in."""
+"""Describes a Python that student code could run in."""
 
-import hashlib
 import json
 import os
 import re
 import shutil
+import site
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from autograder.errors import AutograderError
 
-_ALWAYS_NEEDED = ("ipython>=8.18", "ipywidgets", "numpy", "tqdm")
+IPYTHON = "ipython>=8.18"
+OLDEST_PYTHON = (3, 11)
 _DESCRIBE = "import json, sys; print(json.dumps([sys.version_info[:3], sys.path]))"
 _MODULE_FILE = re.compile(
     r"^(?!test|conftest|setup)([A-Za-z]\w*)(?:/(?!test|conftest|setup)([A-Za-z]\w*))?"
@@ -33,11 +32,13 @@ class Environment:
     version: tuple[int, ...]
     installed: dict[str, tuple[str, str]]
     """Each package's version and metadata folder."""
+    extra_paths: tuple[str, ...] = ()
+    """Folders that are searched after its own."""
 
     @classmethod
-    def of(cls, python: str) -> Environment:
+    def of(cls, python: str, extra_paths: tuple[str, ...] = ()) -> Environment:
         if python == sys.executable:
-            version, path = sys.version_info[:3], sys.path
+            version, path = sys.version_info[:3], own_package_folders()
         else:
             try:
                 version, path = json.loads(subprocess.check_output([python, "-Ic", _DESCRIBE]))
@@ -45,11 +46,11 @@ class Environment:
                 raise AutograderError(f"{python} is not a working Python: {error}") from None
         # Folder names give the same answer as importlib.metadata, in a hundredth of the time.
         installed = {}
-        for folder in filter(os.path.isdir, reversed(path)):
+        for folder in filter(os.path.isdir, reversed([*path, *extra_paths])):
             for entry in os.listdir(folder):
                 if found := re.fullmatch(r"([^-]+)-([^-]+).*\.(?:dist|egg)-info", entry):
                     installed[str(canonicalize_name(found[1]))] = found[2], f"{folder}/{entry}"
-        return cls(python, tuple(version), installed)
+        return cls(python, tuple(version), installed, extra_paths)
 
     @property
     def versions(self) -> dict[str, str]:
@@ -64,7 +65,7 @@ class Environment:
             found = self.installed.get(canonicalize_name(requirement.name))
             return found is not None and requirement.specifier.contains(found[0], prereleases=True)
 
-        return [str(r) for r in _requirements([*packages, _ALWAYS_NEEDED[0]]) if not satisfied(r)]
+        return [str(r) for r in _requirements([*packages, IPYTHON]) if not satisfied(r)]
 
     def top_level_names(self) -> set[str]:
         """Return the names of the packages, and of the modules that they install."""
@@ -80,6 +81,11 @@ class Environment:
         return {".".join(filter(None, parts)) for parts in _MODULE_FILE.findall(listing)}
 
 
+def own_package_folders() -> list[str]:
+    users = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+    return [*users, *site.getsitepackages()]
+
+
 def _requirements(packages: Iterable[str]) -> list[Requirement]:
     parsed = []
     for package in packages:
@@ -90,43 +96,23 @@ def _requirements(packages: Iterable[str]) -> list[Requirement]:
     return [r for r in parsed if r.marker is None or r.marker.evaluate()]
 
 
-def choose_environment(packages: Sequence[str], python: str | None) -> Environment:
-    if python is None:
-        current = Environment.of(sys.executable)
-        return _build(packages) if current.missing(packages) else current
+def on_python_path() -> tuple[str, ...]:
+    """Return what PYTHONPATH supplies, but for a folder that holds the course or the whole home."""
+    private = (Path.cwd().resolve(), Path.home().resolve())
+    entries = (
+        Path(entry).resolve() for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    )
+    shared = (entry for entry in entries if not any(p.is_relative_to(entry) for p in private))
+    return tuple(str(entry) for entry in shared if entry.is_dir())
+
+
+def current_environment() -> Environment:
+    return Environment.of(sys.executable, on_python_path())
+
+
+def named_environment(python: str) -> Environment:
     # Not resolved: a virtual environment's Python is a link out of that environment.
     named = Environment.of(os.path.abspath(shutil.which(python) or python))
-    if named.version < (3, 11):
+    if named.version < OLDEST_PYTHON:
         raise AutograderError(f"{python} is older than Python 3.11.")
-    if missing := named.missing(packages):
-        raise AutograderError(f"{python} lacks what the assignment needs: {', '.join(missing)}.")
     return named
-
-
-def _build(packages: Sequence[str]) -> Environment:
-    import uv
-
-    key = hashlib.sha256(repr((sorted(packages), sys.base_prefix, sys.version)).encode())
-    cache = platformdirs.user_cache_path("autograder", ensure_exists=True)
-    folder = cache / f"env-{key.hexdigest()[:16]}"
-    python = "Scripts/python.exe" if os.name == "nt" else "bin/python"
-    if not folder.exists():
-        print(f"Building an environment with {', '.join(packages)}…", file=sys.stderr)
-        with tempfile.TemporaryDirectory(dir=cache) as staging:
-            new = Path(staging, "env")
-            install = ["pip", "install", "--compile-bytecode", "--python", str(new / python)]
-            for command in (
-                ["venv", "--relocatable", "--python", sys.executable, str(new)],
-                [*install, "--", *packages, *_ALWAYS_NEEDED],
-            ):
-                done = subprocess.run([uv.find_uv_bin(), "-q", *command], capture_output=True)
-                if done.returncode:
-                    reason = " ".join(done.stderr.decode(errors="replace").split())
-                    missing = ", ".join(Environment.of(sys.executable).missing(packages))
-                    raise AutograderError(
-                        f"The assignment needs {missing}, which could not be installed. "
-                        f"Name a Python that has it with --python. uv said: {reason}"
-                    )
-            if not folder.exists():  # Another run may have been quicker.
-                new.rename(folder)
-    return Environment.of(str(folder / python))

@@ -7,9 +7,12 @@ from typing import Any
 from msgspec import Struct
 
 from autograder.folders import Content
+from autograder.model.records import Records
 from autograder.model.results import QuestionResult
 from autograder.model.settings import SETTINGS_FILE, Settings
 
+RESERVED_IDS = ("student", "total", "possible", "status")
+"""The columns of scores.csv, which no question may be called."""
 QUESTION_FIGURES = "question_figures"
 """Among a reading's names, it stands for what the question's cells drew."""
 
@@ -81,6 +84,20 @@ class CellRules(Struct, frozen=True):
     seed_variable: str | None = None
 
 
+class Inherited(Struct, frozen=True):
+    """The rest of what another tool's lists of packages say."""
+
+    imports: frozenset[str]
+    """The modules that the assignment's own code imports."""
+    only_imported: bool
+    """The lists are a whole server's, so only what is imported matters."""
+    options: tuple[str, ...]
+    """For the installer, such as another index."""
+    python: str
+    unobtainable: tuple[tuple[str, str], ...]
+    """Entries that cannot be installed, each with the end of a sentence that says why."""
+
+
 class Outline(Struct, frozen=True):
     """The part of an assignment that the gradebook keeps: enough to add up and show results."""
 
@@ -88,6 +105,8 @@ class Outline(Struct, frozen=True):
     questions: tuple[Question, ...]
     settings: Settings
     scale: Scale = Scale()
+    notebooks: tuple[str, ...] = ()
+    """The names of those that a submission holds, where the format goes by name."""
 
     @property
     def points(self) -> float:
@@ -127,6 +146,13 @@ class Assignment(Struct, frozen=True):
     data: dict[str, str] = {}
     """Folders and files outside the assignment, by the name that each has beside the notebook."""
     master_name: str = ""
+    inherited: Inherited | None = None
+    """Set where `packages` come from another tool's files, and not from the settings."""
+    own_folders_win: bool = False
+    """A student's file inside a folder takes the place of the assignment's."""
+    records: Records | None = None
+    notices: tuple[str, ...] = ()
+    """What staff should know of how it was read."""
     cell_lines: dict[int, int] = {}
     """Where each cell starts, if the master is plain text."""
 

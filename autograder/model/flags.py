@@ -17,6 +17,11 @@ class FlagKind(StrEnum):
     NO_MODULE = auto()
     CODE_REPLACED = auto()
     LATE_WITHOUT_TIME = auto()
+    LATE_WITHOUT_RULE = auto()
+    UNCLEAR_RESULT = auto()
+    SOLUTION_FAILS = auto()
+    NOTEBOOK_UNREADABLE = auto()
+    OTHER_COPY = auto()
     TIME_OUTDATED = auto()
     MAY_HAVE_OWN_WORK = auto()
     ORDER_UNKNOWN = auto()
@@ -44,6 +49,11 @@ _WORDING = {
     FlagKind.LATE_WITHOUT_TIME: (
         "Late, but the download gives no time, so no penalty has been applied."
     ),
+    FlagKind.LATE_WITHOUT_RULE: "Late, and the course's own rule for that could not be applied.",
+    FlagKind.UNCLEAR_RESULT: "The test {about} gave {detail}, which is no score for it.",
+    FlagKind.SOLUTION_FAILS: "Points were lost in {about}, which the solution fails too: {detail}",
+    FlagKind.NOTEBOOK_UNREADABLE: "{about} {detail}.",
+    FlagKind.OTHER_COPY: "Points were lost, and {about}, which was not graded, has this work too.",
     FlagKind.TIME_OUTDATED: "The submission has changed since its time was entered.",
     FlagKind.MAY_HAVE_OWN_WORK: (
         "This is the group's score, but an unmatched submission may be their own."

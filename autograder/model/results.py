@@ -1,5 +1,6 @@
 """The result record: all that grading one submission found out."""
 
+import builtins
 from collections.abc import Sequence
 from enum import StrEnum
 
@@ -109,6 +110,14 @@ class Note(Struct, frozen=True):
     line: int
     text: str
     outcome: Outcome = Outcome.FAILED
+
+    def without_text(self) -> Note:
+        return replace(self, text=safe_kind(self.text.partition(":")[0]))
+
+
+def safe_kind(name: str) -> str:
+    """Name an error's class, unless the student could have chosen that name."""
+    return name if hasattr(builtins, name) else "An error"
 
 
 class Result(Struct, frozen=True, omit_defaults=True):

@@ -43,6 +43,8 @@ class LatePolicy(Struct, frozen=True, forbid_unknown_fields=True):
     grace_minutes: Annotated[float, Meta(ge=0)] = 0
     percent_per_day: Percent = 0
     max_percent: Percent = 100
+    review: bool = False
+    """Late work waits for a person, who sets any further penalty."""
 
     def __post_init__(self) -> None:
         if not self.zone and self.due.tzinfo is None:

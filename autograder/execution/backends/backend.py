@@ -29,7 +29,7 @@ def open_backend(
     if not containment.sandbox:
         from autograder.execution.backends.unconfined import UnconfinedBackend
 
-        return UnconfinedBackend(containment.python, preload, support)
+        return UnconfinedBackend(containment, preload, support)
     if sys.platform != "linux":
         raise NoSandbox(f"this is {sys.platform}, not Linux")
     return LinuxBackend(containment, limits, preload, support)

@@ -34,6 +34,7 @@ def main() -> None:
         or any(Path(entry).is_relative_to(Path(str(home), sys.platlibdir)) for home in homes)
         or entry == (site.ENABLE_USER_SITE and site.USER_SITE)
     ]
+    sys.path += options["extra"]
     sys.meta_path.insert(0, Borrowed(options["borrowed"]))  # type: ignore[arg-type]
 
     from autograder.execution.backends.start import start

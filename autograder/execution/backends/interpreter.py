@@ -36,16 +36,24 @@ class Containment:
     """The machine is a throwaway container, where other users can stand in for Landlock."""
     readable: tuple[str, ...] = ()
     """The assignment's data, which lies outside it."""
+    extra_paths: tuple[str, ...] = ()
+    """Folders of packages that are searched after that Python's own."""
 
 
 def start_python(
-    python: str, options: dict[str, Any], folder: Path, temp: Path, stdin: Any, stdout: Any
+    containment: Containment,
+    options: dict[str, Any],
+    folder: Path,
+    temp: Path,
+    stdin: Any,
+    stdout: Any,
 ) -> "subprocess.Popen[bytes]":
     """`options` are for `start.start`."""
     specs = filter(None, map(importlib.util.find_spec, _BORROWED))
     borrowed = {spec.name: spec.origin for spec in specs}
+    python, paths = containment.python, {"borrowed": borrowed, "extra": containment.extra_paths}
     return subprocess.Popen(
-        [python, "-P", str(_BOOT), json.dumps(options | {"borrowed": borrowed})],
+        [python, "-P", str(_BOOT), json.dumps(options | paths)],
         stdin=stdin,
         stdout=stdout,
         cwd=folder,
@@ -55,13 +63,15 @@ def start_python(
 
 
 def furnish(folder: Path, copied: str | None, files: Mapping[str, bytes]) -> None:
-    """The assignment's files win, over one of the same name or one in the way."""
+    """The given files take the place of any support file, but not of a folder in their way."""
     try:
         if copied:
             support.copy_into(folder, copied)
         for name, data in files.items():
-            with contextlib.suppress(FileExistsError, NotADirectoryError):
+            with contextlib.suppress(FileExistsError, IsADirectoryError, NotADirectoryError):
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                if (folder / name).is_file():
+                    (folder / name).unlink()  # It is a link to a file that the class shares.
                 with open(folder / name, "xb") as file:
                     file.write(data)
                 if is_program(data):

@@ -25,6 +25,11 @@ class Preload:
         return sorted(_unshadowed(named & self.allowed, files).difference(self.base))
 
 
+def imported_by(sources: Iterable[str]) -> frozenset[str]:
+    """Return the top-level modules that some code imports."""
+    return frozenset(name.partition(".")[0] for source in sources for name in _imports(source))
+
+
 def _unshadowed(modules: set[str], files: Iterable[str]) -> frozenset[str]:
     """A file beside the notebook takes the place of a package with its name."""
     own = {re.split(r"[./]", name)[0] for name in files}

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from autograder.execution.backends.interpreter import furnish, start_python
+from autograder.execution.backends.interpreter import Containment, furnish, start_python
 from autograder.execution.backends.preload import Preload
 from autograder.execution.backends.process import Exit, Process
 
@@ -19,8 +19,8 @@ _EXIT_SECONDS = 5
 
 
 class UnconfinedBackend:
-    def __init__(self, python: str, preload: Preload, support: str | None) -> None:
-        self._python, self._preload, self._support = python, preload, support
+    def __init__(self, containment: Containment, preload: Preload, support: str | None) -> None:
+        self._containment, self._preload, self._support = containment, preload, support
         self._home = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
 
     def wait_until_ready(self) -> None:
@@ -34,7 +34,9 @@ class UnconfinedBackend:
         furnish(folder, self._support, files)
         modules = [*self._preload.base, *self._preload.wanted_by(sources, files)]
         options = {"confined": False, "preload": modules}
-        child = start_python(self._python, options, folder, temp, subprocess.PIPE, subprocess.PIPE)
+        child = start_python(
+            self._containment, options, folder, temp, subprocess.PIPE, subprocess.PIPE
+        )
         return _UnconfinedProcess(child, root)
 
     def close(self) -> None:

@@ -14,7 +14,14 @@ from typing import Any
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import ExecutionResult
 
-from autograder.execution.child import figures, refusals, seeding, statements, tracebacks
+from autograder.execution.child import (
+    cell_tests,
+    figures,
+    refusals,
+    seeding,
+    statements,
+    tracebacks,
+)
 from autograder.execution.child.dependence import Dependence, Step
 from autograder.execution.child.effects import had_no_effect
 from autograder.execution.child.event_loop import CellLoop
@@ -22,7 +29,7 @@ from autograder.execution.child.interpreter import OutOfTime, student_code
 from autograder.execution.child.output import Output
 from autograder.execution.child.readings import Readings, calls_check
 from autograder.execution.child.shell import Shell
-from autograder.execution.protocol.messages import Message, PassedOver, RanLate, Started
+from autograder.execution.protocol.messages import Message, PassedOver, RanLate, Started, Tested
 from autograder.execution.protocol.script import Script
 from autograder.model.causes import Cause, Kind, of_error, to_data
 
@@ -51,7 +58,16 @@ class _Statement:
 
 
 class CellRunner:
-    def __init__(self, shell: Shell, script: Script, send: Callable[[Message], None]) -> None:
+    def __init__(
+        self,
+        shell: Shell,
+        script: Script,
+        send: Callable[[Message], None],
+        ask: Callable[[str], Any],
+    ) -> None:
+        self._ask = ask
+        self._tested: Tested | None = None
+        """The report on this cell so far, if it is a test."""
         self.output = Output()
         self.dependence = Dependence()
         self._shell, self._script, self._send = shell, script, send
@@ -72,6 +88,7 @@ class CellRunner:
         vars(self._shell.compile).update(name_next=self._name_code, parse=self._parse)
         self.output.capture()
         seeding.seed_everything(script.seed)
+        os.environ.update(script.variables)
         loop = CellLoop()
         if script.file:
             self._names["__file__"], sys.argv = os.path.abspath(script.file), [script.file]
@@ -88,6 +105,7 @@ class CellRunner:
             self.drawn_in = {figure: self.drawn_in.get(figure, number) for figure in figures.shown}
             for question, names in self._unread.items():
                 self._own_step(number, partial(self.readings.take, question, names))
+        self._tested = None
         if self._too_early:
             loop.run(self._run_early_statements())
         # `lasso = Lasso(...)` in a later comparison does not unsay the function `lasso`.
@@ -106,10 +124,16 @@ class CellRunner:
                 step()
 
     def _begin_cell(self, number: int, source: str) -> str:
+        self._send(Started(number, -1, 1, []))
+        if number in self._script.withheld:
+            with student_code():
+                source = self._ask(str(number))
         self._cell, self._source, self._position = number, _TIMING_MAGIC.sub(r"\1", source), 0
         self._unread = {id: names for cell, id, names in self._script.readings if cell == number}
-        self._send(Started(number, -1, 1, []))
         self.output.capture_if_broken()
+        self._tested = Tested(number) if number in self._script.tests else None
+        if self._tested:
+            cell_tests.standard_error()
         seed, variable = self._script.cell_seed, self._script.seed_variable
         if seed is not None and not source.startswith("%%"):
             if variable:
@@ -131,6 +155,16 @@ class CellRunner:
         finally:
             shell.events.trigger("post_execute")
             shell.events.trigger("post_run_cell", result)
+        if self._tested:
+            self._report_test(self._tested, result)
+
+    def _report_test(self, tested: Tested, result: ExecutionResult) -> None:
+        if not tested.kind and (error := result.error_before_exec or result.error_in_exec):
+            tested = cell_tests.failure(tested.cell, error, self._script.tests)
+        with contextlib.suppress(BaseException), student_code():
+            tested.result = cell_tests.as_score(result.result)
+            tested.complaint = cell_tests.standard_error()
+        self._send(tested)
 
     def _name_code(self, raw_code: str) -> str | None:
         if not self._shell.run_statements:
@@ -145,7 +179,10 @@ class CellRunner:
         body, errors = statements.parse(source, salvage=self._script.forgiving)
         for error in errors:
             _, line = tracebacks.place(file, error.lineno) or (0, 1)
-            self._send(PassedOver(self._cell, line, "SyntaxError", error.msg, []))
+            if self._tested:
+                self._tested = Tested(self._cell, "SyntaxError", error.msg, line)
+            else:
+                self._send(PassedOver(self._cell, line, "SyntaxError", error.msg, []))
         return ast.Module(body, [])
 
     async def _run_statements(
@@ -173,6 +210,10 @@ class CellRunner:
     def _goes_on_after(self, error: BaseException, statement: _Statement) -> bool:
         refusal, raised = refusals.note(error), tracebacks.describe(error)
         self.dependence.steps[-1].refusals |= refusals.take()
+        if self._tested:
+            self._tested = cell_tests.failure(statement.cell, error, self._script.tests)
+            self._tested.causes = to_data(self.dependence.steps[-1].refusals)
+            return False
         causes = to_data([refusal] if refusal else self._possibly_shared(error))
         text = f"{raised.text[:120]} (in {raised.place})" if raised.file else raised.text
         self._send(PassedOver(statement.cell, statement.line, raised.kinds[0], text, causes))
@@ -230,6 +271,9 @@ class CellRunner:
         calls = statements.own_functions_reached(node, self._names)
         if statement.key in skip or (self._script.wary and calls and statement.key > max(skip)):
             self._shell.run_statements = None
+            if self._tested:  # A test cannot pass by losing a line.
+                self.dependence.steps.append(Step(node, set(), finished=False))
+                return OutOfTime()
             return None
         for question in [id for id in self._unread if calls_check(node, id)]:
             names = self._unread.pop(question)

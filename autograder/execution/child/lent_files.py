@@ -4,17 +4,36 @@ import contextlib
 import os
 import shutil
 import tempfile
+import time
 from pathlib import Path
 
 from autograder.execution.child import imports
 
 _MOST_FILES = 1000
+_MOST_BYTES = 256 << 20
+_CLOCK_SLACK_SECONDS = 2
+"""File systems keep a coarser clock than the system does."""
 
 
 class LentFiles:
     def __init__(self) -> None:
         self._home: Path | None = None
         self._placed: list[Path] = []
+
+    def note_start(self) -> None:
+        self._started = time.time() - _CLOCK_SLACK_SECONDS
+
+    def written(self) -> dict[str, bytes]:
+        """Return the files beside the notebook that it may have written, for the next notebook."""
+        folder, room = Path(imports.notebook_folder), _MOST_BYTES
+        files: dict[str, bytes] = {}
+        for path in filter(Path.is_file, folder.rglob("*")):
+            info = path.stat()
+            is_own = info.st_nlink == 1 and info.st_mtime >= self._started
+            if is_own and info.st_size <= room and len(files) < _MOST_FILES:
+                files[path.relative_to(folder).as_posix()] = path.read_bytes()
+                room -= info.st_size
+        return files
 
     def _folder(self, key: object) -> Path:
         self._home = self._home or Path(tempfile.mkdtemp())

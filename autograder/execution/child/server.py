@@ -14,6 +14,7 @@ from collections import defaultdict
 from typing import Any, NoReturn
 
 from autograder.execution.child import (
+    cell_tests,
     figures,
     forbidden_calls,
     imports,
@@ -150,15 +151,20 @@ class Server:
 
     def do_run(self, fields: dict[str, Any], checkpoints: bool, unreadable: list[str]) -> None:
         self._channel.unreadable = unreadable
+
+        def ask(name: str) -> Any:
+            return self._ask(Checkpoint(name))
+
         if checkpoints:
-            stand_ins.Notebook.on_check = lambda name: self._ask(Checkpoint(name))
+            stand_ins.Notebook.on_check = ask
         script = Script(**fields)
+        self._lent.note_start()
         link_data(script.links)
         refusals.provided = tuple(script.links.values())
         interpreter.prepare(
             expects_sigint=any(_INTERRUPTS_ITSELF.search(source) for _, source in script.cells)
         )
-        runner = self._runner = CellRunner(self._shell, script, self._channel.send)
+        runner = self._runner = CellRunner(self._shell, script, self._channel.send, ask)
         runner.run()
         interpreter.settle()
         stand_ins.Notebook.on_check = stand_ins.ignore
@@ -246,6 +252,10 @@ class Server:
 
     def do_examples(self, sources: list[str]) -> list[tuple[str, str | None]]:
         return otter_cases.run_examples(sources, self._names)
+
+    def do_shown(self, code: str) -> str:
+        with student_code():
+            return cell_tests.shown(code, self._names)
 
     def do_test_function(self, source: str, position: int) -> None:
         otter_cases.run_function(source, position, self._names)

@@ -24,6 +24,13 @@ class Report:
     """The longest request under each account, in wall-clock seconds."""
     peak_memory: int = 0
 
+    def add(self, other: Report, notes: list[Note]) -> None:
+        """Take in the report on another of a submission's notebooks."""
+        self.notes += notes
+        self.flags |= other.flags
+        self.errors |= other.errors
+        self.machine_faults |= other.machine_faults
+
     def machine_trouble(self, limits: Limits) -> list[str]:
         """Say what was wrong with the machine that could explain a loss."""
         faults = sorted(self.machine_faults)

@@ -40,6 +40,7 @@ from autograder.execution.protocol.messages import (
     Request,
     Returned,
     Started,
+    Tested,
 )
 from autograder.execution.protocol.script import OUT_OF_TIME, Script
 from autograder.execution.protocol.values import CALLBACK, Handle
@@ -75,7 +76,8 @@ class Program:
 class Session:
     def __init__(self, backend: Backend, limits: Limits, program: Program) -> None:
         self.limits, self.program = limits, program
-        self.on_checkpoint: Callable[[str], None] | None = None
+        self.on_checkpoint: Callable[[str], object] | None = None
+        self.on_tested: Callable[[Tested], None] = lambda tested: None
         self.on_start: Callable[[], None] = lambda: None
         self.make_remote: Callable[[Handle], object] = lambda handle: handle
         self.total = Allowance(limits.total_seconds)
@@ -249,9 +251,10 @@ class Session:
             case Refused(causes):
                 self._refusals |= from_data(causes) if len(self._refusals) < 100 else set()
             case Checkpoint(name):
-                if running_cells and self.on_checkpoint:
-                    self.on_checkpoint(name)
-                self._channel.send(Returned(None))
+                handler = self.on_checkpoint if running_cells else None
+                self._channel.send(Returned(handler(name) if handler else None))
+            case Tested() if running_cells:
+                self.on_tested(message)
             case Callback(id, args, kwargs) if id in self._callbacks:
                 self._channel.send(Returned(self._call_back(self._callbacks[id], args, kwargs)))
             case _:

@@ -69,6 +69,25 @@ class RanLate:
 
 
 @dataclass
+class Tested:
+    """A test cell has ended."""
+
+    cell: int
+    kind: str = ""
+    """The class of its error, if it had one."""
+    text: str = ""
+    line: int = 0
+    """In the test itself."""
+    place: str = ""
+    """In the student's code, if that raised it."""
+    causes: list[tuple[str, str, str]] = field(default_factory=list)
+    result: float | bool | None = None
+    """The value of its last line, if that could be a score."""
+    complaint: str = ""
+    """What it wrote to standard error."""
+
+
+@dataclass
 class Refused:
     """The request that is about to be answered met these refusals."""
 
@@ -86,13 +105,22 @@ class Callback:
 
 @dataclass
 class Checkpoint:
-    """The notebook calls `grader.check`."""
+    """The notebook calls `grader.check`, or has come to a cell that was withheld."""
 
     name: str
 
 
 Message = (
-    Request | Returned | Raised | Started | PassedOver | RanLate | Refused | Callback | Checkpoint
+    Request
+    | Returned
+    | Raised
+    | Started
+    | PassedOver
+    | RanLate
+    | Tested
+    | Refused
+    | Callback
+    | Checkpoint
 )
 _KINDS: dict[str, type[Message]] = {kind.__name__: kind for kind in Message.__args__}
 

@@ -34,6 +34,12 @@ class Script:
     """A cell, the question that ends there, and the variables to keep as they then stand."""
     links: dict[str, str] = field(default_factory=dict)
     """Data that is to appear beside the notebook, by name."""
+    tests: list[int] = field(default_factory=list)
+    """The cells that end at their first error, and whose outcome is reported."""
+    withheld: list[int] = field(default_factory=list)
+    """The cells whose source is to be asked for when they are reached."""
+    variables: dict[str, str] = field(default_factory=dict)
+    """For the environment."""
     cell_seed: int | None = None
     seed_variable: str | None = None
     skip: list[tuple[int, int]] = field(default_factory=list)

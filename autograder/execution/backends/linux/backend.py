@@ -51,8 +51,9 @@ class LinuxBackend:
         }
         self._control, theirs = control.pair()
         with theirs:
-            python = containment.python
-            self._warden = start_python(python, options, home, home, theirs, subprocess.DEVNULL)
+            self._warden = start_python(
+                containment, options, home, home, theirs, subprocess.DEVNULL
+            )
 
     def wait_until_ready(self) -> None:
         if self._shares_files is None:
