@@ -33,7 +33,9 @@ def _modules(name: str, assignment: Assignment, environment: Environment) -> Ite
         return AuthorError(locate(assignment.settings_file, "forbid"), problem)
 
     if assignment.in_process_tests:
-        raise refuse("`forbid` needs pytest checks. An Otter test cannot be told from the answer.")
+        raise refuse(
+            "`forbid` needs pytest checks. A test beside the answer cannot be told from it."
+        )
     top = name.partition(".")[0]
     own_files = {file.partition("/")[0].removesuffix(".py") for file in assignment.support_files}
     if top == "builtins" or (hasattr(builtins, top) and top not in sys.stdlib_module_names):

@@ -11,18 +11,17 @@ from autograder.model.results import QuestionResult
 
 if TYPE_CHECKING:
     from autograder.execution.host.report import Report
-    from autograder.execution.host.session import Program, SessionFactory
+    from autograder.execution.host.session import SessionFactory
 
-FORMATS = ("native", "otter")
+FORMATS = ("nbgrader", "native", "otter")
 """An assignment has the first that recognises it."""
 
 
 class Judge(Protocol):
-    def program_for(self, name: str, notebook: Notebook, files: Mapping[str, bytes]) -> Program:
-        """Return what is to be run for this notebook."""
-
-    def judge(self, program: Program) -> tuple[list[QuestionResult], Report]:
-        """Run it, and score each question that is not marked by a person."""
+    def judge_submission(
+        self, name: str, notebook: Notebook, files: Mapping[str, bytes]
+    ) -> tuple[list[QuestionResult], Report]:
+        """Run it, and score its questions. Written answers may be left for the grader to find."""
 
 
 class Format(Protocol):

@@ -10,21 +10,22 @@ from autograder.formats.files import outside_data
 from autograder.formats.format import FORMATS, format_named
 from autograder.formats.master_file import find_master
 from autograder.formats.settings_file import locate
-from autograder.model.assignment import Assignment
+from autograder.model.assignment import RESERVED_IDS, Assignment
 from autograder.text import points, suggest
 
 SOLUTIONS = Path("solutions")
-RESERVED_IDS = ("student", "total", "possible", "status")
 
 
 def find_assignment(name: str | os.PathLike[str]) -> Path:
-    for path in (SOLUTIONS / name, Path(name)):
+    for path in (SOLUTIONS / name, Path(name), Path("source", name)):
         if path.suffix.lower() == ".zip" and path.is_file():
             return path.resolve()
-        if path.is_dir() and find_master(path.resolve()):
+        if path.is_dir() and any(format_named(f).recognises(path.resolve()) for f in FORMATS):
             return path.resolve()
     if Path(name).is_dir():
-        raise AutograderError(f"{name} holds no master named {Path(name).name}.ipynb, .md or .py.")
+        raise AutograderError(
+            f"{name} holds no master named {Path(name).name}.ipynb, and no nbgrader notebook."
+        )
     known = sorted(path.name for path in SOLUTIONS.glob("*") if find_master(path))
     listed = f" There are: {', '.join(known)}." if known else ""
     raise AutograderError(

@@ -43,6 +43,8 @@ class Master:
     config: dict[str, Any] = field(default_factory=dict)
     cells: list[MasterCell] = field(default_factory=list)
     question_configs: dict[str, tuple[Cell, dict[str, Any]]] = field(default_factory=dict)
+    unknown_settings: list[tuple[str, str]] = field(default_factory=list)
+    """Otter ignores them. Each has its place, and what to say of it."""
 
     def where(self, cell: Cell, line: int = 1) -> str:
         line = 1 if cell.metadata.get("generated") else line
@@ -204,7 +206,7 @@ def _begin_question(master: Master, cell: Cell) -> str:
     for key in map(str, config.keys() - _QUESTION_KEYS):
         line = cell.source.partition(key)[0].count("\n") + 1
         problem = f"`{key}` is not a question setting.{suggest(key, _QUESTION_KEYS)}"
-        raise AuthorError(master.where(cell, line), problem)
+        master.unknown_settings.append((master.where(cell, line), problem))
     name = str(config.get("name", ""))
     if not name or name in master.question_configs:
         raise AuthorError(master.where(cell), "Each question needs a `name` of its own.")

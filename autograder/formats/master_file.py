@@ -28,7 +28,11 @@ def find_master(folder: Path) -> Path | None:
         return named
     texts = filter(Path.is_file, (folder / f"{folder.name}{suffix}" for suffix in TEXT_SUFFIXES))
     candidates = [*texts, *(notebooks if len(notebooks) == 1 else [])]
-    return next((path for path in candidates if _HAS_QUESTION.search(path.read_bytes())), None)
+    return next((path for path in candidates if has_question(path.read_bytes())), None)
+
+
+def has_question(data: bytes) -> bool:
+    return bool(_HAS_QUESTION.search(data))
 
 
 def read_master_file(path: Path) -> MasterFile:

@@ -29,11 +29,16 @@ def _is_copy(text: str, original: str) -> bool:
 def written_result(
     notebook: Notebook, files: Mapping[str, bytes], question: Question, handout: Sequence[str]
 ) -> QuestionResult:
-    answer = _written_answer(notebook, question, handout)
+    return answer_result(question.id, _written_answer(notebook, question, handout), notebook, files)
+
+
+def answer_result(
+    question: str, answer: str, notebook: Notebook, files: Mapping[str, bytes]
+) -> QuestionResult:
     unseen = pictures_digest(answer, notebook, files)
     if len(answer) > MAX_ANSWER_CHARS:
         unseen = hashlib.sha256(f"{unseen} {answer}".encode()).hexdigest()
-    return QuestionResult(question.id, None, answer=clip(answer, MAX_ANSWER_CHARS), unseen=unseen)
+    return QuestionResult(question, None, answer=clip(answer, MAX_ANSWER_CHARS), unseen=unseen)
 
 
 def _written_answer(notebook: Notebook, question: Question, handout: Sequence[str]) -> str:

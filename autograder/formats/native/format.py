@@ -21,11 +21,13 @@ if TYPE_CHECKING:
 
 
 def recognises(path: Path) -> bool:
-    return any(path.glob("test_*.py"))
+    return any(path.glob("test_*.py")) and find_master(path) is not None
 
 
 def load(folder: Path) -> Assignment:
     master = read_master(find_master(folder) or folder)
+    for where, problem in master.unknown_settings:
+        raise AuthorError(where, problem)
     questions = master.questions()
     for question in questions:
         if question.points <= 0:

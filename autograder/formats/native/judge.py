@@ -57,8 +57,10 @@ class PytestJudge:
         self.seed, self.expected, self._memo = seed, found, memo
         self._hints = HintMatcher(self._assignment.declared_answers, found, self._examine_mistake)
 
-    def program_for(self, name: str, notebook: Notebook, files: Mapping[str, bytes]) -> Program:
-        return notebook_program(self._assignment, name, notebook, files)
+    def judge_submission(
+        self, name: str, notebook: Notebook, files: Mapping[str, bytes]
+    ) -> tuple[list[QuestionResult], Report]:
+        return self.judge(notebook_program(self._assignment, name, notebook, files))
 
     def judge(self, program: Program) -> tuple[list[QuestionResult], Report]:
         found = self.examine(program)

@@ -13,8 +13,8 @@ from autograder.execution.backends.backend import open_backend
 from autograder.execution.backends.interpreter import Containment
 from autograder.execution.backends.preload import Preload
 from autograder.execution.backends.support import staged
-from autograder.execution.environment import choose_environment
 from autograder.execution.host.session import SessionFactory
+from autograder.execution.provision import provide
 from autograder.formats.forbidden import with_forbidden_modules
 from autograder.formats.load import load_assignment
 from autograder.model.notebook import Unreadable, read_notebook
@@ -29,13 +29,15 @@ def standalone_context(
         notebook = submission and read_notebook(submission.name, submission.read_bytes())
     except (Unreadable, OSError) as error:
         raise AutograderError(f"{submission} {error}") from None
-    environment = choose_environment(assignment.settings.packages, None)
+    environment = provide(assignment, None).environment
     assignment = with_forbidden_modules(assignment, environment)
     settings = assignment.settings
     # The reference is the author's own code, so it runs wherever the author works.
     sandbox = not no_sandbox and (submission is not None or sys.platform == "linux")
     secret, data = (str(assignment.path),), tuple(assignment.data.values())
-    containment = Containment(environment.python, sandbox, secret, readable=data)
+    containment = Containment(
+        environment.python, sandbox, secret, False, data, environment.extra_paths
+    )
     with (
         staged(assignment.support_files) as support,
         contextlib.closing(

@@ -1,6 +1,5 @@
 """Reads an assignment that was written for Otter, from its zip or from its master."""
 
-import re
 import subprocess
 import sys
 import tempfile
@@ -17,17 +16,11 @@ from autograder.folders import Content, write_files
 from autograder.formats.files import answer_modules
 from autograder.formats.master import Master
 from autograder.formats.otter.records import Assigned, OtterTest
-from autograder.formats.sources import parse_yaml, read_support_files
+from autograder.formats.sources import read_support_files
 from autograder.model.assignment import CellRules, Scale
 
 _CONFIG = msgspec.json.Decoder(dict[str, Any])
 _UNSUPPORTED = {"plugins": "Otter plugins", "grade_from_log": "Grading from the log"}
-# What Otter's own kernel needs. The notebook gets a stand-in for all of it.
-_TOOLING = re.compile(
-    r"(python|pip|otter.grader|jupyter.*|ipykernel|nb.?conda.*|nbconvert|nbformat|notebook)"
-    r"(?![\w-])",
-    re.I,
-)
 
 
 @dataclass(frozen=True)
@@ -35,7 +28,8 @@ class Bundle:
     config: dict[str, Any]
     tests: dict[str, str]
     files: Mapping[str, Content]
-    requirements: list[str]
+    lists: Mapping[str, bytes]
+    """The files that name its packages, among any others."""
     solution: bytes = b""
     """The notebook with its answers, and with its checks where the handout has them."""
 
@@ -65,9 +59,7 @@ def unzip_bundle(path: Path) -> Bundle:
     config = parsed("otter_config.json", _CONFIG.decode, b"{}")
     if any(name.lower().endswith(".r") for name in under("tests/")):
         config["lang"] = "r"
-    requirements = parsed("requirements.txt", str.splitlines)
-    conda = _conda(files.get("environment.yml"), path)
-    return Bundle(config, tests, under("files/"), requirements + conda)
+    return Bundle(config, tests, under("files/"), files)
 
 
 def _ask_otter[T](folder: Path, result: type[T], *request: object) -> T:
@@ -109,35 +101,13 @@ def assign_bundle(master: Master) -> Bundle:
     with tempfile.TemporaryDirectory() as folder:
         assigned = run_otter_assign(master, Path(folder))
         tests = {path.name: path.read_text() for path in Path(folder, "tests").glob("*.py")}
-        requirements = _read(Path(folder, "autograder", "requirements.txt")) or b""
-        conda = _conda(_read(Path(folder, "autograder", "environment.yml")), master.path)
+        paths = (
+            Path(folder, "autograder", name) for name in ("requirements.txt", "environment.yml")
+        )
+        lists = {path.name: path.read_bytes() for path in paths if path.exists()}
         solution = Path(folder, "autograder", f"{master.path.stem}.ipynb").read_bytes()
     files = read_support_files(master.path.parent, assigned.files, master.where_set)
-    return Bundle(
-        assigned.config, tests, files, requirements.decode().splitlines() + conda, solution
-    )
-
-
-def _read(path: Path) -> bytes | None:
-    return path.read_bytes() if path.exists() else None
-
-
-def _conda(environment: bytes | None, where: Path) -> list[str]:
-    packages = []
-    listed = parse_yaml(environment or b"", lambda line: f"{where}, environment.yml:{line}")
-    for entry in listed.get("dependencies", []):
-        if isinstance(entry, dict):
-            packages += entry.get("pip", [])
-        else:  # conda's numpy=1.26 means 1.26.*, and may name a channel and a build.
-            name = str(entry).rpartition("::")[2].replace("matplotlib-base", "matplotlib")
-            packages.append(re.sub(r"(?<=\w)=([\d.]*\d).*", r"==\1.*", name))
-    return packages
-
-
-def packages(bundle: Bundle) -> tuple[str, ...]:
-    lines = (line.partition("#")[0].strip() for line in bundle.requirements)
-    # Otter depends on pandas, so its assignments can use it, and NumPy, without saying so.
-    return ("numpy", "pandas", *(line for line in lines if line and not _TOOLING.match(line)))
+    return Bundle(assigned.config, tests, files, lists, solution)
 
 
 def rules(bundle: Bundle, where: Path) -> tuple[CellRules, Scale]:

@@ -1,17 +1,21 @@
 """Loads an Otter bundle, or a master that has only Otter tests."""
 
 import hashlib
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from autograder.folders import read
 from autograder.formats.files import answer_modules
 from autograder.formats.format import Judge
 from autograder.formats.master import Master, read_master
 from autograder.formats.master_file import find_master
 from autograder.formats.otter import bundle as bundles
+from autograder.formats.otter.records import OtterTest
+from autograder.formats.requirements import read_requirements
 from autograder.formats.settings_file import read_settings
 from autograder.model.assignment import Assignment, Outline, Question, settings_file_of
 from autograder.model.notebook import read_notebook
@@ -40,7 +44,9 @@ def _from_bundle(bundle: bundles.Bundle, path: Path) -> Assignment:
         for test in tests
     }
     settings = read_settings(settings_file_of(path))
-    settings = replace(settings, packages=settings.packages or bundles.packages(bundle))
+    wanted = read_requirements(bundle.lists.get, _code_of(bundle, tests))
+    inherited = None if settings.packages else wanted.inherited
+    settings = replace(settings, packages=settings.packages or wanted.packages)
     name = str(bundle.config.get("assignment_name") or "")
     # Otter stamps each zip with the time, so a regenerated bundle is known by its questions.
     ids = hashlib.sha256(repr(list(questions)).encode()).hexdigest()[:6]
@@ -53,7 +59,19 @@ def _from_bundle(bundle: bundles.Bundle, path: Path) -> Assignment:
         name,
         cell_rules=cell_rules,
         in_process_tests=tests,
+        inherited=inherited,
+        own_folders_win=True,
     )
+
+
+def _code_of(bundle: bundles.Bundle, tests: tuple[OtterTest, ...]) -> Iterator[str]:
+    for test in tests:
+        yield test.source
+        yield from (re.sub(r"(>>>|\.\.\.) ", "", case.doctest or "") for case in test.cases)
+    modules = (file for name, file in bundle.files.items() if name.endswith(".py"))
+    yield from (read(file).decode(errors="replace") for file in modules)
+    if bundle.solution:
+        yield from (cell.source for cell in read_notebook(".ipynb", bundle.solution).code)
 
 
 def _with_master(assignment: Assignment, master: Master, solution: bytes) -> Assignment:

@@ -25,8 +25,12 @@ class OtterJudge:
     def __init__(self, assignment: Assignment, sessions: SessionFactory) -> None:
         self._assignment, self._sessions = assignment, sessions
 
-    def program_for(self, name: str, notebook: Notebook, files: Mapping[str, bytes]) -> Program:
-        return notebook_program(self._assignment, name, notebook, files, _checks_in_metadata)
+    def judge_submission(
+        self, name: str, notebook: Notebook, files: Mapping[str, bytes]
+    ) -> tuple[list[QuestionResult], Report]:
+        return self.judge(
+            notebook_program(self._assignment, name, notebook, files, _checks_in_metadata)
+        )
 
     def judge(self, program: Program) -> tuple[list[QuestionResult], Report]:
         with self._sessions.open(program) as session:

@@ -4,7 +4,6 @@ From its first hidden case on, a check runs in a fork that is thrown away, so th
 process that runs the cells. A doctest's expected output does not leave the grader at all.
 """
 
-import builtins
 import doctest
 import functools
 import re
@@ -12,7 +11,6 @@ from collections import Counter
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
 from autograder.execution.host.failures import StudentFailure
 from autograder.execution.host.refusals import RefusalsByName
@@ -75,14 +73,15 @@ class OtterRun:
         """Once a hidden case has run, an error's text could be a way to carry it out."""
         trusted = self._session.notes if self._trusted_notes is None else self._trusted_notes
         return [
-            note if note in trusted or note.outcome.hit_limit else _without_text(note)
+            note if note in trusted or note.outcome.hit_limit else note.without_text()
             for note in self._session.notes
         ]
 
-    def _checkpoint(self, name: str) -> None:
+    def _checkpoint(self, name: str) -> list[bool]:
+        """Return whether each visible case passed."""
         test = self._tests.get(name)
         if test is None or self._runs[name] >= _MAX_CHECKS_PER_TEST:
-            return
+            return []
         results = self._check(test)
         if self._in_fork:
             self._session.resume(self._session.limits.call_seconds)
@@ -91,6 +90,7 @@ class OtterRun:
         for position in range(_first_hidden(test), len(test.cases)):
             if not test.cases[position].hidden and not results[position].outcome.hit_limit:
                 self._attempt(test, position, fork=False)
+        return [r.passed for r in results[: _first_hidden(test)]]
 
     def _check(self, test: OtterTest) -> list[CheckResult]:
         self._runs[test.file] += 1
@@ -217,8 +217,3 @@ def _plain(text: str) -> str:
 
 def _result(case: OtterCase, outcome: Outcome, message: str = "", detail: str = "") -> CheckResult:
     return CheckResult(case.name, case.points, outcome, message, detail, case.hidden, case.id)
-
-
-def _without_text(note: Note) -> Note:
-    kind = note.text.partition(":")[0]
-    return replace(note, text=kind if hasattr(builtins, kind) else "An error")

@@ -1,0 +1,1 @@
+"""An nbgrader course's `source/NAME` folder, as it stands."""

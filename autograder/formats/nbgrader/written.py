@@ -1,0 +1,44 @@
+"""Finds the answers that a person is to mark."""
+
+from collections.abc import Iterator, Mapping
+
+from autograder.formats.nbgrader.restore import Placed, squeezed
+from autograder.formats.nbgrader.source import Role, SourceNotebook
+from autograder.formats.written import answer_result
+from autograder.model.notebook import Cell, Notebook
+from autograder.model.results import QuestionResult
+
+
+def written_results(
+    source: SourceNotebook, placed: list[Placed], notebook: Notebook, files: Mapping[str, bytes]
+) -> Iterator[QuestionResult]:
+    for position, item in enumerate(placed):
+        original = item.original
+        if not original or original.role not in (Role.WRITTEN, Role.TASK):
+            continue
+        is_task = original.role is Role.TASK
+        is_touched = not is_task and squeezed(item.cell.source) != squeezed(
+            source.released(original)
+        )
+        cells = [item.cell] if is_touched else []
+        cells += _work_in(placed[position + 1 :], is_task)
+        answer = "\n\n".join(filter(None, map(_as_markdown, cells)))
+        if answer or is_task:
+            yield answer_result(original.question, answer, notebook, files)
+        else:
+            yield QuestionResult(original.question, 0, advice="No answer was given.")
+
+
+def _work_in(following: list[Placed], is_task: bool) -> Iterator[Cell]:
+    """An answer may go on in new cells. A task's takes in all up to the next thing to mark."""
+    for item in following:
+        original = item.original
+        if not original or (is_task and original.role is Role.ANSWER):
+            yield item.cell
+        elif item.cell.source and (not is_task or original.role in (Role.TASK, Role.WRITTEN)):
+            return
+
+
+def _as_markdown(cell: Cell) -> str:
+    text = cell.source.strip()
+    return f"```python\n{text}\n```" if text and cell.kind == "code" else text
