@@ -78,8 +78,8 @@ def main() -> None:
 def grade(assignment: str, submissions: tuple[Path, ...], no_sandbox: bool, **options: Any) -> None:
     """Grade notebooks, folders, zips or an LMS download.
 
-    ASSIGNMENT is a name under ./solutions, such a folder, or an Otter autograder.zip. With no
-    SUBMISSIONS, the attempts that are already stored are graded.
+    ASSIGNMENT is a name under ./solutions, such a folder, an Otter autograder.zip, or an nbgrader
+    source/NAME folder. With no SUBMISSIONS, the attempts that are already stored are graded.
     """
     import logging
 
@@ -169,7 +169,9 @@ def review(results: Path, port: int, no_browser: bool) -> None:
     "--to",
     "target",
     required=True,
-    type=click.Choice(["canvas", "moodle", "blackboard", "brightspace", "otter"], False),
+    type=click.Choice(
+        ["canvas", "moodle", "blackboard", "brightspace", "nbgrader", "otter"], False
+    ),
 )
 @click.option("--sheet", type=_FILE, help="The LMS's own sheet.  [default: the roster]")
 @click.option("--column", help="The grade column to fill, where the sheet has several.")

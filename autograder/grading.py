@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from autograder.errors import AutograderError
+from autograder.execution.backends.preload import imported_by
 from autograder.formats.load import load_assignment
 from autograder.lms.admission import admit
 from autograder.lms.download import Download, read_download
@@ -16,9 +17,11 @@ from autograder.lms.roster import Roster
 from autograder.lms.text_files import decode
 from autograder.model.assignment import Outline
 from autograder.model.attempt import Attempt
+from autograder.model.notebook import Unreadable, read_notebook
 from autograder.model.results import Result, Status
 from autograder.reports.publish import publish
 from autograder.reports.terminal import class_notices, progress_bar
+from autograder.scoring.adoption import adopt_class_list, adopt_decisions
 from autograder.scoring.rubrics import with_item_ids
 from autograder.scoring.snapshot import Snapshot
 from autograder.scoring.standing import Standing
@@ -82,20 +85,23 @@ def grade(
     class_list = _read_roster(Path(roster), encoding) if roster else None
 
     with contextlib.ExitStack() as stack:
-        download = read_download(paths, loaded.outline.name, folder, stack) if paths else Download()
+        download = read_download(paths, loaded.outline, folder, stack) if paths else Download()
         stack.enter_context(sole_run(folder))
         book = stack.enter_context(contextlib.closing(Gradebook(folder, create=bool(paths))))
         earlier = book.outline
         _require_same_assignment(folder, earlier, loaded.outline)
         before = _scores(Snapshot.under(book, earlier, None)) if earlier else {}
         secret = [*_few_covering(paths), folder, *([Path(roster)] if roster else [])]
-        setup = prepare(loaded, sandbox=sandbox, python=python, secret=secret)
 
         origin = hashlib.sha256(repr(sorted(map(Path.resolve, paths))).encode()).hexdigest()
         known = {attempt.id for attempt in book.attempts(fingerprint="")}
-        notices = [*download.notices, *admit(download, origin, book)]
+        notices = [*download.notices, *admit(download, origin, book, loaded.outline.notebooks)]
         if class_list:
             book.set_fact("roster", class_list)
+        if loaded.records:
+            adopt_class_list(loaded.records, book)
+        imports = partial(_imports_in, book)
+        setup = prepare(loaded, sandbox=sandbox, python=python, secret=secret, imports=imports)
         outline, reworded = with_item_ids(loaded.outline, earlier)
         current = fingerprint(setup)
         contenders = Snapshot.under(book, outline, current).contenders
@@ -110,11 +116,13 @@ def grade(
         try:
             if service:
                 _grade_all(service, setup, todo, book, progress)
+            if loaded.records:
+                adopt_decisions(loaded.records, book)
         finally:
             snapshot = publish(book, compare=bool(todo) or book.fact("pairs") is None)
 
     present = {submission.sender.student for submission in download.submissions}
-    notices += [*reworded, *class_notices(snapshot, present)]
+    notices += [*setup.assignment.notices, *reworded, *class_notices(snapshot, present)]
     changes = dict(_changes(before, _scores(snapshot)))
     return Run(folder, snapshot, len(todo) + refused, changes, notices)
 
@@ -123,6 +131,18 @@ def _read_roster(path: Path, encoding: str | None) -> str:
     text = decode(str(path), path.read_bytes(), encoding)
     Roster(str(path), text)  # Refused now, if it is to be, and not after the grading.
     return text
+
+
+def _imports_in(book: Gradebook) -> frozenset[str]:
+    """Every attempt is searched, so that a rerun on a few of them needs no other environment."""
+    return frozenset().union(*(_imports_of(name, data) for name, data in book.code_files()))
+
+
+def _imports_of(name: str, data: bytes) -> frozenset[str]:
+    try:
+        return imported_by(cell.source for cell in read_notebook(name, data).code)
+    except Unreadable:
+        return frozenset()
 
 
 def _needs_grading(attempt: Attempt, regrade: bool) -> bool:

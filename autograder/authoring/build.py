@@ -17,8 +17,11 @@ HANDOUTS = Path("assignments")
 
 
 def make_handout(assignment: Assignment) -> dict[str, bytes]:
-    if assignment.path.is_file():
-        raise AutograderError(f"{assignment.path.name} has no master to make a handout from.")
+    if not assignment.master_name:
+        remedy = "" if assignment.path.is_file() else " `autograder convert` makes one."
+        raise AutograderError(
+            f"{assignment.path.name} has no master to make a handout from.{remedy}"
+        )
     master, name = read_master(assignment.master), assignment.handout_name
     with tempfile.TemporaryDirectory() as output:
         run_otter_assign(master, Path(output))

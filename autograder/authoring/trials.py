@@ -15,6 +15,7 @@ from autograder.checks.programs import (
 )
 from autograder.errors import AuthorError
 from autograder.formats.native.judge import PytestJudge
+from autograder.formats.otter.judge import OtterJudge
 from autograder.model.assignment import DeclaredAnswer
 from autograder.model.results import Note, QuestionResult
 from autograder.service.grader import Grader
@@ -102,5 +103,6 @@ def try_mutant(mutant: Mutant, seed: int, cost: Cost, grader: Grader) -> Fate:
 
 def try_reference(grader: Grader) -> tuple[list[QuestionResult], Cost]:
     program = replace(reference_program(grader.assignment), measure_memory=True)
+    assert isinstance(grader.judge, PytestJudge | OtterJudge)
     scored, report = grader.judge.judge(program)
     return scored, Cost(report.cells_seconds, report.slowest, report.peak_memory / 2**20)

@@ -3,11 +3,12 @@
 import base64
 import hashlib
 import importlib.metadata
+import sys
 from pathlib import Path
 
 from autograder import __version__
 from autograder.errors import AuthorError
-from autograder.execution.environment import choose_environment
+from autograder.execution.provision import provide
 from autograder.folders import read, zip_files
 from autograder.formats.sources import read_sources
 from autograder.model.assignment import Assignment
@@ -21,8 +22,9 @@ def write_package(assignment: Assignment) -> Path:
     if assignment.data:
         problem = "Gradescope cannot reach `data`. List what it needs under the master's `files`."
         raise AuthorError(assignment.settings_file, problem)
-    packages = assignment.settings.packages
-    environment = choose_environment(packages, None)
+    provision = provide(assignment, None)
+    environment = provision.environment
+    packages = provision.packages
     names = {*environment.names(packages), "numpy", "pytest", "ipython", "otter-grader"}
     pins = [f"{name}=={version}" for name, version in environment.versions.items() if name in names]
     if assignment.path.is_file():
@@ -34,7 +36,7 @@ def write_package(assignment: Assignment) -> Path:
         "setup.sh": (_HERE / "setup.sh").read_bytes(),
         "run_autograder": (_HERE / "run_autograder").read_bytes(),
         "assignment-name": assignment.path.name.encode(),
-        "python-version": ".".join(map(str, environment.version[:2])).encode(),
+        "python-version": ".".join(map(str, sys.version_info[:2])).encode(),
         "requirements.txt": "\n".join(packages).encode(),
         "constraints.txt": "\n".join(pins).encode(),
         f"autograder-{__version__}-py3-none-any.whl": _own_wheel(),

@@ -1,6 +1,7 @@
 """Stores what a download holds that the gradebook does not, as new attempts."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from autograder.lms.download import Download
@@ -10,12 +11,12 @@ from autograder.store.gradebook import Gradebook
 from autograder.text import listing
 
 
-def admit(download: Download, origin: str, book: Gradebook) -> list[str]:
+def admit(download: Download, origin: str, book: Gradebook, notebooks: Sequence[str]) -> list[str]:
     """Return what the TA should be told. `origin` stands for the paths that the run was given."""
     admission = _Admission(book, origin, is_lone=len(download.submissions) == 1)
     with book.transaction():
         for submission in download.submissions:
-            admission.admit(submission)
+            admission.admit(submission, submission.load(notebooks=notebooks))
     notices = admission.notices
     if admission.older:
         notices.append(f"A later attempt is already here for: {listing(sorted(admission.older))}.")
@@ -35,8 +36,8 @@ class _Admission:
         for attempt in book.attempts(fingerprint=""):
             self._known[attempt.sender.student].append(attempt)
 
-    def admit(self, submission: Submission) -> None:
-        sender, contents = submission.sender, submission.load()
+    def admit(self, submission: Submission, contents: Contents) -> None:
+        sender = submission.sender
         student, known = sender.student, self._known[sender.student]
         self.notices += [f"{student}: passed over {file}." for file in contents.passed_over]
         # What a student hands in again is no replacement by staff.

@@ -12,6 +12,7 @@ from autograder.lms import plain, registry
 from autograder.lms.files import OTTER_EXPORT_MARK, File, from_disk, in_folder, in_zip
 from autograder.lms.layout import Claim, Items
 from autograder.lms.submission import Submission
+from autograder.model.assignment import Outline
 from autograder.model.attempt import Sender
 from autograder.model.notebook import Unreadable
 from autograder.text import listing
@@ -25,9 +26,9 @@ class Download:
     notices: list[str] = field(default_factory=list)
 
 
-def read_download(paths: Sequence[Path], assignment: str, out: Path, stack: ExitStack) -> Download:
+def read_download(paths: Sequence[Path], outline: Outline, out: Path, stack: ExitStack) -> Download:
     """Archives stay open, on `stack`, and are read as each submission is needed."""
-    download, claims, loose = Download(), [], []
+    download, claims, loose, assignment = Download(), [], [], outline.name
     for path in paths:
         if not path.exists():
             raise AutograderError(f"{path} does not exist.")
@@ -45,11 +46,11 @@ def read_download(paths: Sequence[Path], assignment: str, out: Path, stack: Exit
                 files = [file.at(path.stem, *file.parts) for file in files]
             elif sum(_may_be_handed_in(file, assignment) for file in files) == 1:
                 files = [file.at(assignment, *file.parts) for file in files]
-        claims += _claim(files, assignment, download, path.name)
+        claims += _claim(files, outline, download, path.name)
     # Named one by one, files may share a name. Each extra round keeps those apart.
     while loose:
         first = {file.path: file for file in reversed(loose)}
-        claims += _claim(list(first.values()), assignment, download)
+        claims += _claim(list(first.values()), outline, download)
         loose = [file for file in loose if first[file.path] is not file]
 
     attempts: dict[str, list[tuple[Sender, Claim]]] = defaultdict(list)
@@ -88,7 +89,10 @@ def _by_top_name(files: Iterable[File]) -> Items:
     return items
 
 
-def _claim(files: list[File], assignment: str, download: Download, folder: str = "") -> list[Claim]:
+def _claim(
+    files: list[File], outline: Outline, download: Download, folder: str = ""
+) -> list[Claim]:
+    assignment = outline.name
     escaping = [file for file in files if file.parts[0] == ".."]
     items = _by_top_name(file for file in files if file.parts[0] != "..")
     try:
@@ -96,7 +100,10 @@ def _claim(files: list[File], assignment: str, download: Download, folder: str =
             folder, inside = items.popitem()
             items = _by_top_name(file.at(*file.parts[1:]) for file in inside)
         claims |= plain.claims_in(
-            {k: v for k, v in items.items() if k not in claims}, assignment, folder
+            {k: v for k, v in items.items() if k not in claims},
+            assignment,
+            folder,
+            bool(outline.notebooks),
         )
     except Unreadable as error:
         raise AutograderError(f"A receipt or time stamp in the download {error}.") from None

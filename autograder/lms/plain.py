@@ -11,14 +11,14 @@ from autograder.model.attempt import Sender
 _HAND_INS = ".ipynb .py .zip .pdf .html .htm .doc .docx .odt .pages .rar .7z .tar .gz .tgz"
 
 
-def claims_in(items: Items, assignment: str, folder: str) -> dict[str, Claim]:
-    """nbgrader adds a level, for the assignment."""
+def claims_in(items: Items, assignment: str, folder: str, by_name: bool) -> dict[str, Claim]:
+    """nbgrader adds a level, for the assignment. `by_name` says that it is one of nbgrader's."""
 
     def is_ours(file: File) -> bool:
         return len(file.parts) > 2 and file.parts[1].casefold() == assignment.casefold()
 
     by_assignment = folder == "submitted" or any(
-        file.parts[2:] == ("timestamp.txt",) and is_ours(file)
+        (by_name or file.parts[2:] == ("timestamp.txt",)) and is_ours(file)
         for files in items.values()
         for file in files
     )
@@ -31,7 +31,12 @@ def claims_in(items: Items, assignment: str, folder: str) -> dict[str, Claim]:
             continue
         if by_assignment:
             files = [file for file in files if is_ours(file) or len(file.parts) == 2]
-        stamps = [file for file in files if file.parts[2:] == ("timestamp.txt",)]
+        stamps = [
+            file
+            for file in files
+            if file.parts[-1] == "timestamp.txt"
+            and len(file.parts) in ((2, 3) if by_name else (3,))
+        ]
         time = parse_time(stamps[0].read().decode("utf-8-sig", "replace")) if stamps else None
         if files:
             claims[item] = Claim([Sender(item, time=time)], inside(files, None))

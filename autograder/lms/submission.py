@@ -4,7 +4,7 @@ import contextlib
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from autograder.lms.files import OTTER_EXPORT_MARK, File, in_zip
@@ -25,7 +25,8 @@ class Submission:
     files: list[File]
     conflict: str = ""
 
-    def load(self, max_bytes: int = MAX_BYTES) -> Contents:
+    def load(self, max_bytes: int = MAX_BYTES, notebooks: Sequence[str] = ()) -> Contents:
+        """`notebooks` are the names to look for, where the assignment goes by name."""
         if self.conflict:
             return _refuse(Status.AMBIGUOUS, self.conflict, self._as_sent(max_bytes))
         unpacker = _Unpacker(max_bytes)
@@ -33,6 +34,8 @@ class Submission:
             files = list(unpacker.unpack(self.files))
         except Unreadable as error:
             return _refuse(Status.UNREADABLE, f"{error}.", self._as_sent(max_bytes))
+        if named := _first_named(files, notebooks):
+            return _around(*named, files, unpacker.passed_over)
         for suffix in (".ipynb", ".py"):
             # The same notebook, loose and again in its export zip, is one candidate.
             candidates = {data: file for file, data in reversed(files) if file.suffix == suffix}
@@ -55,6 +58,22 @@ class Submission:
                     path = f"{len(files)}/{file.path}" if file.path in files else file.path
                     files[path] = file.read()
         return files
+
+
+def _first_named(
+    files: list[tuple[File, bytes]], names: Sequence[str]
+) -> tuple[bytes, File] | None:
+    """Where several notebooks are asked for, any will do, and the judge finds the others."""
+    ranks = {name.casefold(): rank for rank, name in enumerate(names)}
+    found = [
+        (ranks.get(file.parts[-1].casefold(), len(names)), len(file.parts), position)
+        for position, (file, _) in enumerate(files)
+        if file.parts[-1].casefold() in ranks or (len(names) > 1 and file.suffix == ".ipynb")
+    ]
+    if not found:
+        return None
+    file, data = files[min(found)[-1]]
+    return data, file
 
 
 def _refuse(status: Status, problem: str, files: dict[str, bytes]) -> Contents:

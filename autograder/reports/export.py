@@ -11,16 +11,21 @@ from autograder.folders import zip_files
 from autograder.lms import registry
 from autograder.lms.roster import Roster
 from autograder.lms.text_files import decode
-from autograder.lms.upload import Row, Table, Upload
+from autograder.lms.upload import Row, Upload
 from autograder.model.attempt import Sender
 from autograder.model.person import Person
 from autograder.reports.files import file_names, replace_file, to_csv
 from autograder.reports.pages import feedback_page
+from autograder.reports.peer_sheets import PEERS_FILES, nbgrader_table, otter_table
 from autograder.scoring.snapshot import Snapshot
 from autograder.scoring.standing import Standing
 from autograder.store.gradebook import Gradebook
 
-TARGETS = (*sorted(name for name, lms in registry.BY_NAME.items() if lms.upload_sheet), "otter")
+TARGETS = (
+    *sorted(name for name, lms in registry.BY_NAME.items() if lms.upload_sheet),
+    "nbgrader",
+    "otter",
+)
 _ONE_FOLDER_DEEP = re.compile(r"[^./\\:\x00][^/\\:\x00]*/?")
 
 
@@ -57,7 +62,7 @@ def export(
         left_out |= dict.fromkeys(unmatched, "no row of the sheet is plainly theirs.")
         final = [standing for standing in final if standing.student not in left_out]
     if not (lms and lms.upload_sheet):
-        table = _otter_table(snapshot)
+        table = (nbgrader_table if target == "nbgrader" else otter_table)(snapshot)
     elif final:
         rows = [_upload_row(standing) for standing in final]
         table = lms.upload_sheet(Upload(snapshot.outline.name, rows, roster, column))
@@ -67,7 +72,7 @@ def export(
 
     folder = results / "export"
     folder.mkdir(exist_ok=True)
-    grades = folder / (f"{target}.csv" if lms else "final_grades.csv")
+    grades = folder / PEERS_FILES.get(target, f"{target}.csv")
     feedback = folder / f"{target}-feedback.zip"
     replace_file(grades, to_csv(table, quote_all=bool(lms and lms.quotes_every_cell)))
     replace_file(feedback, _feedback_zip(snapshot, final, target))
@@ -89,26 +94,6 @@ def _row_for(standing: Standing, sheet: Roster) -> Person | None:
         known_as.append(Sender(person.id, person.name, aliases=tuple(person.ids.values())))
     matches = (registry.find_in(sheet, sender) for sender in known_as)
     return next((found[0] for found in matches if len(found) == 1), None)
-
-
-def _otter_table(snapshot: Snapshot) -> Table:
-    """As Otter writes it, but with blanks where Otter would put a zero for work not graded."""
-    worth = dict(sorted((question.id, question.points) for question in snapshot.outline.questions))
-    possible = sum(worth.values())
-    table: Table = [
-        ["file", *worth, "total_points_earned", "percent_correct", "grading_status"],
-        ["points-per-question", *worth.values(), possible, 1, "--"],
-    ]
-    for standing in snapshot.standings:
-        if not standing.is_final:
-            table.append([standing.student, *[None] * (len(worth) + 2), standing.status.value])
-            continue
-        total = standing.total or 0
-        if standing.points_so_far is not None and standing.rescaled:
-            total = standing.points_so_far * (1 - standing.late_percent / 100)
-        scores = [standing.scores[id] for id in worth]
-        table.append([standing.student, *scores, total, total / (possible or 1), "Completed"])
-    return table
 
 
 def _feedback_zip(snapshot: Snapshot, final: list[Standing], target: str) -> bytes:

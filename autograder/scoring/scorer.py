@@ -9,15 +9,17 @@ from autograder.model.flags import Flag, FlagKind
 from autograder.model.results import Status
 from autograder.scoring.groups import failure_group
 from autograder.scoring.holds import Hold
-from autograder.scoring.late import penalty_percent
+from autograder.scoring.late import days_late, penalty_percent
 from autograder.scoring.rubrics import rubric
 from autograder.scoring.standing import Standing
 from autograder.store.decisions import (
     AcceptCause,
     Basis,
     Choice,
+    Comment,
     Decisions,
     Extension,
+    ExtraCredit,
     GroupComment,
     HandIn,
     Mark,
@@ -114,8 +116,15 @@ class Scorer:
             attempts = standing.attempt_subjects
             if mark := self._about_the_work(Mark, standing, question.id, among=attempts):
                 score = self._marked(standing, question, mark)
-        override = self._override(standing, question.id, question.points)
-        return override.score if override else score
+        if note := self._decisions.get(Comment, standing.own_subjects, question.id):
+            standing.comments.setdefault(question.id, []).append(note.comment)
+        if override := self._override(standing, question.id, question.points):
+            score = override.score
+        extra = self._decisions.get(ExtraCredit, standing.own_subjects, question.id)
+        if extra and score is not None:
+            standing.comments.setdefault(question.id, []).append(f"Extra credit: {extra.points:+g}")
+            return score + extra.points
+        return score
 
     def _marked(self, standing: Standing, question: Question, mark: Mark) -> float | None:
         items = self._rubrics[question.id]
@@ -163,7 +172,10 @@ class Scorer:
         if entered and entered.digest != standing.digest:
             standing.doubts.append(Flag(FlagKind.TIME_OUTDATED))
         if time := entered.time if entered else standing.sender.time:
-            return penalty_percent(policy, time, extension.until if extension else None)
+            until = extension.until if extension else None
+            if policy.review and days_late(policy, time, until):
+                standing.doubts.append(Flag(FlagKind.LATE_WITHOUT_RULE))
+            return penalty_percent(policy, time, until)
         if standing.sender.late:
             standing.doubts.append(Flag(FlagKind.LATE_WITHOUT_TIME))
         return 0

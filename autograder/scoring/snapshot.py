@@ -15,6 +15,8 @@ from autograder.store.gradebook import Gradebook
 
 _SUBJECTS = {
     "Override": "own_subjects",
+    "ExtraCredit": "own_subjects",
+    "Comment": "own_subjects",
     "Reviewed": "own_subjects",
     "Extension": "group_subjects",
     "Mark": "attempt_subjects",

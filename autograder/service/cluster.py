@@ -21,7 +21,7 @@ from typing import Any
 import msgspec
 
 from autograder.errors import AutograderError
-from autograder.execution.environment import Environment
+from autograder.execution.environment import current_environment, on_python_path
 from autograder.folders import read, write_files
 from autograder.service.fingerprint import framework_digest
 from autograder.service.service import GradingService
@@ -64,7 +64,12 @@ class _Station(distributed.WorkerPlugin):
         self._setup = replace(
             self._setup,
             assignment=msgspec.structs.replace(assignment, path=home / assignment.path.name),
-            containment=replace(self._setup.containment, python=sys.executable, secret=secret),
+            containment=replace(
+                self._setup.containment,
+                python=sys.executable,
+                secret=secret,
+                extra_paths=on_python_path(),
+            ),
         )
         self._staging = contextlib.ExitStack()
         self._setup = self._staging.enter_context(self._setup.on_this_machine())
@@ -76,7 +81,7 @@ class _Station(distributed.WorkerPlugin):
             return f"it runs Python {sys.version.split()[0]}"
         if absent := [p for p in self._setup.assignment.data.values() if not Path(p).exists()]:
             return f"it lacks the data at {absent[0]}"
-        here = Environment.of(sys.executable)
+        here = current_environment()
         packages = self._setup.assignment.settings.packages
         if missing := here.missing(packages):
             return f"it lacks {', '.join(missing)}"

@@ -49,6 +49,7 @@ def fingerprint(setup: Setup) -> str:
         automatic,
         prompts and (prompts, assignment.handout_text),
         assignment.in_process_tests,
+        assignment.own_folders_win,
         [replace(reading, last_cell=0) for reading in assignment.readings],
         sorted(assignment.modules),
         [(name, _listing(Path(path))) for name, path in assignment.data.items()],

@@ -30,11 +30,13 @@ class Grader:
         if problem:
             return Result(Status.WRONG_ASSIGNMENT, f"{name} {problem}.")
         files = own_files.with_modules(self.assignment, files)
-        scored, report = self.judge.judge(self.judge.program_for(name, notebook, files))
-        has_lost = self.assignment.outline.losses(scored)
+        kept, replaced = own_files.sorted_out(self.assignment, self.support, files)
+        scored, report = self.judge.judge_submission(name, notebook, kept)
+        manual = {question.id for question in self.assignment.questions if question.manual}
+        has_lost = self.assignment.outline.losses(q for q in scored if q.id not in manual)
         if has_lost and (trouble := report.machine_trouble(self.sessions.limits)):
             raise MachineFault(" ".join(trouble))
-        replaced = own_files.replaced(self.assignment, self.support, files)[:_MOST_NAMED]
+        replaced = replaced[:_MOST_NAMED]
         flags += [Flag(FlagKind.NO_MODULE, m) for m in self.assignment.modules if m not in files]
         flags += [
             Flag(FlagKind.CODE_REPLACED, r) for r in replaced if has_lost and r.endswith(".py")
@@ -42,7 +44,7 @@ class Grader:
         by_id = {question.id: question for question in scored}
         handout = self.assignment.handout_text
         questions = tuple(
-            written_result(notebook, files, q, handout) if q.manual else by_id[q.id]
+            by_id.get(q.id) or written_result(notebook, files, q, handout)
             for q in self.assignment.questions
         )
         faulty = any(c.outcome is Outcome.GRADER_FAULT for q in scored for c in q.checks)

@@ -1,5 +1,6 @@
 """The job that a worker does for each submission."""
 
+import contextlib
 from typing import TYPE_CHECKING, NamedTuple
 
 from autograder import similarity
@@ -24,5 +25,8 @@ def grade_files(name: str, files: dict[str, bytes], grader: Grader) -> Graded:
     handout = grader.assignment.handout_code
     modules = (files[name] for name in grader.assignment.modules if name in files)
     sources = [*(c.source for c in notebook.code), *(m.decode(errors="replace") for m in modules)]
+    for other in (n for n in grader.assignment.outline.notebooks if n != name and n in files):
+        with contextlib.suppress(Unreadable):
+            sources += (cell.source for cell in read_notebook(other, files[other]).code)
     code = similarity.own_code(sources, handout)
     return Graded(grader.grade(name, notebook, files), similarity.shingles(code), code)

@@ -1,5 +1,6 @@
 """Sorts out the files that came with a notebook, against those that the assignment supplies."""
 
+import os
 import re
 from pathlib import Path, PurePosixPath
 
@@ -21,22 +22,32 @@ def with_modules(assignment: Assignment, files: dict[str, bytes]) -> dict[str, b
     return files | found
 
 
-def replaced(assignment: Assignment, support: str | None, files: dict[str, bytes]) -> list[str]:
-    """Name the files that give way to a different one of the assignment's."""
+def sorted_out(
+    assignment: Assignment, support: str | None, files: dict[str, bytes]
+) -> tuple[dict[str, bytes], list[str]]:
+    """Return the files to use, and name any that give way to different ones of the assignment's."""
+    kept, replaced = {}, []
+    for name, data in files.items():
+        first, within, rest = name.partition("/")
+        if first in assignment.data:
+            ours = Path(assignment.data[first], rest)
+        elif (
+            support
+            and not (within and assignment.own_folders_win)
+            and os.path.isfile(Path(support, name))
+        ):
+            ours = Path(support, name)
+        else:
+            kept[name] = data
+            continue
+        replaced += [name] if _differs(ours, data) else []
+    return kept, sorted(replaced)
 
-    def differs(name: str, data: bytes) -> bool:
-        first, _, rest = name.partition("/")
-        is_data = first in assignment.data
-        if not (is_data or support):
-            return False
-        ours = Path(assignment.data[first], rest) if is_data else Path(support or "", name)
-        try:
-            is_far_larger = ours.stat().st_size > 2 * len(data) + 1
-            return is_far_larger or _lines(ours.read_bytes()) != _lines(data)
-        except OSError:  # Nothing of that name, though a folder of data still hides theirs.
-            return is_data
 
-    return sorted(name for name, data in files.items() if differs(name, data))
+def _differs(ours: Path, data: bytes) -> bool:
+    if not os.path.isfile(ours) or ours.stat().st_size > 2 * len(data) + 1:
+        return True
+    return _lines(ours.read_bytes()) != _lines(data)
 
 
 def _lines(data: bytes) -> bytes:

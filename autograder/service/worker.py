@@ -48,7 +48,9 @@ class Setup:
     def on_this_machine(self) -> Iterator[Setup]:
         """Stage the support files, and yield a set-up that need not carry them to each worker."""
         with staged(self.assignment.support_files) as folder:
-            light = msgspec.structs.replace(self.assignment, sources={}, support_files={})
+            light = msgspec.structs.replace(
+                self.assignment, sources={}, support_files={}, records=None
+            )
             yield replace(self, assignment=light, support=folder)
 
     def open_backend(self) -> Backend:

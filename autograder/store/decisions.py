@@ -49,6 +49,18 @@ class Override(Choice, frozen=True):
     basis: Basis
 
 
+class ExtraCredit(Choice, frozen=True):
+    """Is added to a question's score, even past its maximum."""
+
+    points: float
+
+
+class Comment(Choice, frozen=True):
+    """To one student, on one question."""
+
+    comment: str
+
+
 class Extension(Choice, frozen=True):
     until: datetime
     reason: str
@@ -115,6 +127,8 @@ class AcceptCause(Choice, frozen=True):
 AnyChoice = (
     Mark
     | Override
+    | ExtraCredit
+    | Comment
     | Extension
     | HandIn
     | BelongsTo

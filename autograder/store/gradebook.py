@@ -1,7 +1,7 @@
 """Reads and writes the gradebook."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -119,14 +119,22 @@ class Gradebook:
         names = self._query("SELECT notebook FROM attempts WHERE id = ?", attempt)
         return Contents(names[0][0] if names else "", dict(files))
 
-    def notebook(self, attempt: int) -> tuple[str, bytes]:
-        rows = self._query(
-            "SELECT path, data FROM attempts "
-            "JOIN attempt_files ON attempt = id AND path = notebook "
-            "JOIN files ON files.digest = attempt_files.digest WHERE id = ?",
-            attempt,
+    def notebooks(self, attempt: int, *, every: bool) -> list[tuple[str, bytes]]:
+        """Return the one that was found to grade, and after it, with `every`, any others."""
+        return self._query(
+            "SELECT path, data FROM attempts JOIN attempt_files ON attempt = id "
+            "JOIN files ON files.digest = attempt_files.digest "
+            "WHERE id = ? AND (path = notebook OR (? AND path LIKE '%.ipynb')) "
+            "ORDER BY path != notebook, path LIMIT 50",
+            *(attempt, every),
         )
-        return rows[0] if rows else ("", b"")
+
+    def code_files(self) -> Iterator[tuple[str, bytes]]:
+        """Yield each distinct notebook and script that has been handed in."""
+        yield from self._file.db.execute(
+            "SELECT path, data FROM files JOIN (SELECT path, digest FROM attempt_files "
+            "WHERE path LIKE '%.ipynb' OR path LIKE '%.py' GROUP BY digest) USING (digest)"
+        )
 
     def replaced_long_ago(self) -> set[tuple[str, str]]:
         """Return each sender and digest that had given way to other files before any was kept."""

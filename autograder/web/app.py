@@ -85,23 +85,23 @@ def student() -> str:
     attempts = sorted([*standing.attempts, *aside], key=lambda attempt: attempt.id)
     subjects = {*standing.own_subjects, *standing.group_subjects}
     subjects |= {decisions.about_attempt(attempt.id) for attempt in attempts}
-    file, notebook = _notebook_of(standing)
     return _render(
         "student.html",
         standing=standing,
         attempts=attempts,
-        cells=notebook.cells,
-        file=file,
+        notebooks=_notebooks_of(standing),
         history=[d for d in snapshot.decisions.history if d.subject in subjects],
     )
 
 
-def _notebook_of(standing: Standing) -> tuple[str, Notebook]:
-    name, data = _gradebook().book.notebook(standing.attempt.id)
-    try:
-        return name, read_notebook(name, data)
-    except Unreadable:
-        return name, Notebook([])
+def _notebooks_of(standing: Standing) -> dict[str, Notebook]:
+    found, every = {}, bool(_gradebook().snapshot.outline.notebooks)
+    for name, data in _gradebook().book.notebooks(standing.attempt.id, every=every):
+        try:
+            found[name] = read_notebook(name, data)
+        except Unreadable:
+            found[name] = Notebook([])
+    return found
 
 
 @pages.get("/feedback")
@@ -152,7 +152,8 @@ def _pictures_in(standing: Standing, question: str) -> dict[str, Any]:
     result = standing.result.question(question)
     if not (result and result.unseen):
         return {}
-    return dict(attachments_in(result.answer, _notebook_of(standing)[1]))
+    cells = [cell for notebook in _notebooks_of(standing).values() for cell in notebook.cells]
+    return dict(attachments_in(result.answer, Notebook(cells)))
 
 
 @pages.get("/groups")
