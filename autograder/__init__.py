@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from autograder.checks.assertions import partial_credit as partial_credit
     from autograder.checks.assertions import unpack as unpack
     from autograder.checks.closeness import assert_close as assert_close
+    from autograder.checks.converted import assert_shows as assert_shows
+    from autograder.checks.converted import award as award
+    from autograder.checks.converted import beside as beside
     from autograder.checks.observations import observe as observe
     from autograder.errors import AutograderError as AutograderError
     from autograder.grading import Run as Run
@@ -33,6 +36,7 @@ _EXPORTS = {
         "unpack"
     ),
     "checks.closeness": "assert_close",
+    "checks.converted": "assert_shows award beside",
     "checks.observations": "observe",
     "errors": "AutograderError",
     "grading": "Run grade",

@@ -56,15 +56,15 @@ def mutate(master: Master, assignment: Assignment) -> Iterator[Mutant]:
     for question in assignment.questions:
         waivers = assignment.settings.for_question(question.id).waive
         for cell in master.select("code", "solution", question=question.id):
-            for line, *change in [] if question.manual else _mutate(cell.source, waivers):
+            for line, *change in [] if question.manual else mutate_source(cell.source, waivers):
                 yield Mutant(question.id, cell.number, master.where(cell, line), *change)
     waivers = tuple(waiver for own in settings.values() for waiver in own.waive if waiver.code)
     for name, source in assignment.modules.items():
-        for line, *change in _mutate(source, waivers):
+        for line, *change in mutate_source(source, waivers):
             yield Mutant("", name, f"{assignment.path / name}:{line}", *change)
 
 
-def _mutate(text: str, waivers: Sequence[Waiver]) -> Iterator[Any]:
+def mutate_source(text: str, waivers: Sequence[Waiver]) -> Iterator[Any]:
     """Yield each mutant's line, source, diff and waiver."""
     module = ast.Module(python_statements(text), [])
     original, lines = ast.unparse(module), _solution_lines(text)

@@ -24,3 +24,8 @@ class Namespace:
 
     def __delattr__(self, name: str) -> None:
         self.__subject.bind(name)
+
+
+def proxy_of(namespace: Namespace) -> NotebookProxy:
+    proxy: NotebookProxy = vars(namespace)["_Namespace__subject"]
+    return proxy

@@ -10,9 +10,12 @@ from typing import Any, NoReturn
 from autograder.checks.copies import Copies
 from autograder.checks.expectations import Expectations
 from autograder.checks.loans import Loans
+from autograder.checks.memo import key_of
 from autograder.checks.stand_in_maker import Make, StandInMaker
 from autograder.checks.student_errors import student_error
 from autograder.checks.transcript import Transcript, outline, settled
+from autograder.execution.child import seeding
+from autograder.execution.child.objects import overwritten
 from autograder.execution.host.failures import Stage, StudentFailure
 from autograder.execution.host.remote import Link, Remote, link_of
 from autograder.execution.host.session import Session
@@ -58,6 +61,9 @@ class NotebookProxy:
         self._stand_ins.kinds = self.transcript.kinds
         self.echoes = False
         """Whether what the student's code prints is printed here too, for `capsys`."""
+        self.sharing = False
+        """Whether calls share their arguments and the random generators with the check."""
+        self._shared_states: bytes | None = None
         self._copies.begin()
         self.loans.begin()
 
@@ -154,12 +160,29 @@ class NotebookProxy:
             value = self._act(link, action, operands, kwargs)
             return self._copies.watch(operands[0], operands[1], value)
         operands, kwargs = self.loans.lend_for([operands, kwargs])
-        value = self._act(link, action, operands, kwargs)
-        if self.echoes:
-            print(self._ask("Your notebook", "last_printed"), end="")
+        try:
+            if self.sharing and action == "call":
+                value = self._call_sharing(link, operands, kwargs)
+            else:
+                value = self._act(link, action, operands, kwargs)
+        finally:
+            if self.echoes and self.session.alive:
+                print(self._ask("Your notebook", "last_printed"), end="")
         self.transcript.wrote_files |= self.loans.bring_back()
         self._copies.refresh()
         return value
+
+    def _call_sharing(self, link: Link, operands: list[Any], kwargs: dict[str, Any]) -> Any:
+        states = seeding.states()
+        digest = key_of(states)
+        fresh, self._shared_states = states if digest != self._shared_states else None, digest
+        arguments = [*operands[1:], *kwargs.values()]
+        match self._act(link, "share", [operands[0], fresh, *operands[1:]], kwargs):
+            case value, list(changed), int(position) if len(changed) == len(arguments):
+                for argument, now in zip(arguments, changed, strict=True):
+                    overwritten(argument, now)
+                return arguments[position] if 0 <= position < len(arguments) else value
+        return link.not_data()
 
     def _quietly(self, action: str, *operands: Any) -> Any:
         return self._ask("Your object", "act", action, list(operands), {}, self._seed, True)

@@ -59,7 +59,8 @@ _BUILT_ON = {
     "jaxlib": re.compile(r"jax|flax"),
 }
 _IN_EVERY_OLD_BUNDLE = {"datascience", "gspread", "matplotlib", "pypdf", "pypdf2", "scikit-learn"}
-_IN_EVERY_OLD_BUNDLE |= {"scipy", "seaborn", "tornado"}
+_IN_EVERY_OLD_BUNDLE |= {"google-api-python-client", "google-auth-oauthlib", "scipy", "seaborn"}
+_IN_EVERY_OLD_BUNDLE |= {"six", "tornado"}
 
 
 def on_pypi(name: str) -> str:

@@ -21,7 +21,7 @@ _BOUNDARY = re.compile(r"#\s+(begin|end)\s+(question|prompt|solution|tests)", re
 _CONFIG = re.compile(r"#\s+assignment\s+config", re.I)
 _IGNORED = re.compile(r"##?\s*ignore", re.I)
 _FENCE = re.compile(r"^```otter[ \t]*\n(.*?)\n```[ \t]*$", re.M | re.S)
-_QUESTION_KEYS = ("name", "points", "manual", "check_cell", "export", "all_or_nothing")
+QUESTION_KEYS = ("name", "points", "manual", "check_cell", "export", "all_or_nothing")
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Master:
     def for_otter(self) -> dict[str, Any] | None:
         if self.metadata is None:
             return None
-        cells = [_as_json(cell) for cell in self.all_cells]
+        cells = [as_json(cell) for cell in self.all_cells]
         return {"cells": cells, "metadata": self.metadata, "nbformat": 4, "nbformat_minor": 4}
 
     def select(self, kind: str, *blocks: str, question: str | None = None) -> list[Cell]:
@@ -117,6 +117,11 @@ class Master:
             where=self.where(cell),
             prompt_position=handout.index(statement[-1]) if statement else 0,
         )
+
+
+def is_hidden_test(cell: Cell) -> bool:
+    first_line = cell.source.partition("\n")[0].lower()
+    return (first_line.startswith("#") and "hidden" in first_line) or "hidden: true" in cell.source
 
 
 def python_statements(source: str) -> list[ast.stmt]:
@@ -178,7 +183,7 @@ def _with_cells(path: Path) -> Master:
     return Master(path, cells, lines, file.metadata)
 
 
-def _as_json(cell: Cell) -> dict[str, Any]:
+def as_json(cell: Cell) -> dict[str, Any]:
     own: dict[str, Any] = (
         {"outputs": cell.outputs, "execution_count": None} if cell.kind == "code" else {}
     )
@@ -203,9 +208,9 @@ def _unfenced(cell: Cell) -> list[Cell]:
 
 def _begin_question(master: Master, cell: Cell) -> str:
     config = parse_yaml(cell.source, partial(master.where, cell))
-    for key in map(str, config.keys() - _QUESTION_KEYS):
+    for key in map(str, config.keys() - QUESTION_KEYS):
         line = cell.source.partition(key)[0].count("\n") + 1
-        problem = f"`{key}` is not a question setting.{suggest(key, _QUESTION_KEYS)}"
+        problem = f"`{key}` is not a question setting.{suggest(key, QUESTION_KEYS)}"
         master.unknown_settings.append((master.where(cell, line), problem))
     name = str(config.get("name", ""))
     if not name or name in master.question_configs:

@@ -21,7 +21,7 @@ _COMMENT = re.compile(
 )
 _TEST = re.compile(r"# ?TEST[ \t]*\n")
 _OTTERS_QUESTION = re.compile(r"^#\s+begin\s+question", re.I | re.M)
-_DEFAULTS = {
+DEFAULT_CONFIG = {
     "show_question_points": True,
     "export_cell": {"pdf": False, "run_tests": False},
     "tests": {"files": True},
@@ -44,7 +44,7 @@ def is_used(cells: list[Cell]) -> bool:
 
 
 def expand(cells: list[Cell], name: str, where: Where) -> list[Part]:
-    config: dict[str, object] = {"name": name, **_DEFAULTS}
+    config: dict[str, object] = {"name": name, **DEFAULT_CONFIG}
     first = Part(cells[0])
     sections: list[list[Part]] = [[]]
     for part in _parts(cells, where):

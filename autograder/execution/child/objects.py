@@ -7,6 +7,7 @@ import inspect
 import itertools
 import operator
 import sys
+from collections import deque
 from collections.abc import Callable
 from types import FunctionType, MethodType
 from typing import Any, NoReturn
@@ -55,24 +56,31 @@ def _lineage(kind: Any) -> list[str]:
 
 def _overwrite_attribute(holder: object, name: str, value: object) -> None:
     old = getattr(holder, name)
-    if (merged := _overwritten(old, value)) is not old:
+    if (merged := overwritten(old, value)) is not old:
         with contextlib.suppress(AttributeError):  # A property, whose result was the check's own.
             setattr(holder, name, merged)
 
 
-def _overwritten(old: Any, new: Any) -> Any:
+def overwritten(old: Any, new: Any) -> Any:
     """Change it in place where that can be done, since other objects may share it."""
+    if isinstance(old, Opaque) or isinstance(new, Opaque):
+        return new
     if digest_of(old, handle_for) == digest_of(new, handle_for):
         return old
     if isinstance(old, dict) and isinstance(new, dict):
-        merged = {key: _overwritten(old.get(key), value) for key, value in new.items()}
+        merged = {key: overwritten(old.get(key), value) for key, value in new.items()}
         old.clear()
         old.update(merged)
     elif isinstance(old, list) and isinstance(new, list):
-        old[:] = map(_overwritten, old, new) if len(old) == len(new) else new
+        old[:] = map(overwritten, old, new) if len(old) == len(new) else new
     elif isinstance(old, tuple) and type(new) is tuple and len(old) == len(new):
-        parts = tuple(map(_overwritten, old, new))
+        parts = tuple(map(overwritten, old, new))
         return old if all(map(operator.is_, parts, old)) else parts
+    elif isinstance(old, set | deque) and type(new) is type(old):
+        old.clear()
+        old.update(new) if isinstance(old, set) else old.extend(new)
+    elif type(new) is type(old) and hasattr(old, "iloc"):
+        old.__init__(new)  # pandas has no other public way to refill a table.
     elif hasattr(old, "dtype") and not hasattr(old, "index") and getattr(old, "ndim", False):
         if (old.shape, old.dtype) != (getattr(new, "shape", None), getattr(new, "dtype", None)):
             return new
@@ -120,6 +128,7 @@ ACTIONS: dict[str, Callable[..., Any]] = {
     **{function.__name__: function for function in (getattr, setattr, delattr)},
     "call": operator.call,
     "observe": operator.call,
+    "share": operator.call,
     "copy": copy.copy,
     "deepcopy": copy.deepcopy,
     "enter": lambda manager: manager.__enter__(),

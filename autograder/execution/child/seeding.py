@@ -38,6 +38,24 @@ def seed_everything(seed: int) -> None:
     _seed_torch(seed)
 
 
+def states() -> dict[str, Any]:
+    """Return the state of each global generator that is in use."""
+    found: dict[str, Any] = {"random": random.getstate()}
+    if numpy_random := sys.modules.get("numpy.random"):
+        found["numpy"] = numpy_random.get_state()
+    if torch := sys.modules.get("torch"):
+        found["torch"] = torch.get_rng_state().numpy()
+    return found
+
+
+def set_states(given: dict[str, Any]) -> None:
+    random.setstate(given["random"])
+    if (numpy_random := sys.modules.get("numpy.random")) and "numpy" in given:
+        numpy_random.set_state(given["numpy"])
+    if (torch := sys.modules.get("torch")) and "torch" in given:
+        torch.set_rng_state(torch.from_numpy(given["torch"]))
+
+
 def seed_as_otter_does(seed: int) -> None:
     random.seed(seed)
     _seed_numpy(seed)

@@ -231,7 +231,10 @@ class Server:
         output = self._output = Output()
         output.capture()
         figures.shown.clear()
-        seeding.seed_everything(seed)
+        if action != "share":
+            seeding.seed_everything(seed)
+        elif states := operands.pop(1):  # Otherwise the generators go on from the last call.
+            seeding.set_states(states)
         with student_code(), contextlib.nullcontext() if gradients else objects.without_gradients():
             self._watch.start()
             try:
@@ -239,13 +242,16 @@ class Server:
             finally:
                 self._watch.stop()
             figures.show()
-        is_call = action in ("call", "observe")
+        is_call = action in ("call", "observe", "share")
         if is_call and value is None and is_stub(operands[0]):
             raise NotImplementedError
         is_new = action in ("copy", "deepcopy") or (is_call and isinstance(operands[0], type))
         is_new_instance = is_new and not parcels.is_from_library(type(value))
         if is_new_instance or (id(value) in self._objects and action != "getattr"):
             value = self._export(value)  # An instance keeps its methods, even if it is a list.
+        if action == "share":
+            arguments = [*operands[1:], *kwargs.values()]
+            return value, arguments, next((n for n, a in enumerate(arguments) if a is value), -1)
         if action == "observe":
             return value, output.text(), [*map(plots.describe, figures.shown)], operands[1:]
         return value

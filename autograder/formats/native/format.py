@@ -8,7 +8,7 @@ from autograder.errors import AuthorError
 from autograder.formats.files import answer_modules, listed_files
 from autograder.formats.format import Judge
 from autograder.formats.markers import SOLUTION
-from autograder.formats.master import Master, read_master
+from autograder.formats.master import Master, is_hidden_test, read_master
 from autograder.formats.master_file import find_master
 from autograder.formats.native.declared_answers import read_declared_answers
 from autograder.formats.native.readings import plan_readings
@@ -30,7 +30,7 @@ def load(folder: Path) -> Assignment:
         raise AuthorError(where, problem)
     questions = master.questions()
     for question in questions:
-        if question.points <= 0:
+        if question.points <= 0 and master.question_configs[question.id][1].get("points") != 0:
             raise AuthorError(question.where, f"Question `{question.id}` needs `points` above 0.")
     _refuse_hidden_otter_tests(master)
     sources, modules = read_sources(folder), answer_modules(master)
@@ -55,8 +55,7 @@ def load(folder: Path) -> Assignment:
 
 def _refuse_hidden_otter_tests(master: Master) -> None:
     for cell in master.select("code", "tests"):
-        first_line = cell.source.partition("\n")[0].lower()
-        if (first_line.startswith("#") and "hidden" in first_line) or "hidden: true" in cell.source:
+        if is_hidden_test(cell):
             problem = "A hidden Otter test earns nothing beside test_*.py. Make it a pytest check."
             raise AuthorError(master.where(cell), problem)
 

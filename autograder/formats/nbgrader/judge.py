@@ -42,10 +42,10 @@ class NbgraderJudge:
         self._solution_files = course.solution_files
         with sessions.open(program_of(assignment, [])) as session:
             session.start()  # Any trouble with the sandbox shows now.
-        self._sources = [
+        self.sources = [
             autotest.expanded(n, course, assignment, sessions) for n in course.notebooks
         ]
-        self._answers = {source.name: answer_names(source) for source in self._sources}
+        self._answers = {source.name: answer_names(source) for source in self.sources}
 
     def judge_submission(
         self, name: str, notebook: Notebook, files: Mapping[str, bytes]
@@ -53,8 +53,8 @@ class NbgraderJudge:
         report = Report()
         scored: list[QuestionResult] = []
         found, others = self._match(name, notebook, files, report)
-        placed = {s.name: restore(s, found[s.name]) for s in self._sources if s.name in found}
-        for source in self._sources:
+        placed = {s.name: restore(s, found[s.name]) for s in self.sources if s.name in found}
+        for source in self.sources:
             if source.name in found:
                 scored += written_results(source, placed[source.name], found[source.name], files)
             else:
@@ -78,7 +78,7 @@ class NbgraderJudge:
 
         One that was renamed is known by its cells' ids.
         """
-        wanted = {source.name.casefold(): source.name for source in self._sources}
+        wanted = {source.name.casefold(): source.name for source in self.sources}
         paths = [path for path in files if path.lower().endswith(".ipynb") and path != name]
         paths.sort(key=lambda path: (PurePosixPath(path).name.casefold() not in wanted, len(path)))
         read = {name: notebook}
@@ -95,7 +95,7 @@ class NbgraderJudge:
         others = []
         for path, copy in read.items():
             is_the_only_one = len(wanted) == 1 and not found
-            best = self._sources[0].name if is_the_only_one else self._source_of(copy)
+            best = self.sources[0].name if is_the_only_one else self._source_of(copy)
             if best and best not in found:
                 found[best] = copy
             elif _code_in(copy) != _code_in(found[best]) if best else len(found) < len(wanted):
@@ -109,14 +109,14 @@ class NbgraderJudge:
         def likeness(source: SourceNotebook) -> int:
             return sum((cell.id in ids) + (source.released(cell) in texts) for cell in source.cells)
 
-        best = max(self._sources, key=likeness)
+        best = max(self.sources, key=likeness)
         return best.name if likeness(best) * 2 >= len(best.cells) else ""
 
     def _run_all(
         self, placed: dict[str, list[Placed]], files: Mapping[str, bytes], report: Report
     ) -> Iterator[NotebookRun]:
         """Each notebook has a process of its own, and finds the files that the last one wrote."""
-        sources, is_trusted = [source for source in self._sources if source.name in placed], True
+        sources, is_trusted = [source for source in self.sources if source.name in placed], True
         for source in sources:
             run = NotebookRun(source, placed[source.name], is_trusted=is_trusted)
             answers = self._answers[source.name]
@@ -125,7 +125,7 @@ class NbgraderJudge:
                 if source is not sources[-1]:
                     files = {**files, **_written_by(session)}
             yield run
-            is_trusted, several = run.is_trusted, len(self._sources) > 1
+            is_trusted, several = run.is_trusted, len(self.sources) > 1
             notes = [
                 replace(n, text=f"{n.text} (in {source.name})") if several else n
                 for n in run.notes()
@@ -158,7 +158,7 @@ class NbgraderJudge:
             source.name: [
                 Placed(Cell(n, c.kind, c.source), c) for n, c in enumerate(source.cells, 1)
             ]
-            for source in self._sources
+            for source in self.sources
         }
 
 

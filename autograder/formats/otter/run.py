@@ -12,6 +12,7 @@ from typing import Any
 
 import msgspec
 
+from autograder.checks.doctests import is_as_expected
 from autograder.execution.host.failures import StudentFailure
 from autograder.execution.host.refusals import RefusalsByName
 from autograder.execution.host.session import Restart, Session
@@ -24,8 +25,6 @@ from autograder.model.results import CheckResult, Note, Outcome, QuestionResult,
 from autograder.text import clip
 
 _MAX_CHECKS_PER_TEST = 20
-_NUMPY_SCALAR = re.compile(r"np\.(True|False)_|np\.(?:u?int|float|complex|str_)\d*\(([^()]*)\)")
-_CHECKER = doctest.OutputChecker()
 
 
 class OtterRun:
@@ -178,7 +177,7 @@ class OtterRun:
         if len(outputs) != len(examples):
             return "The examples did not run."
         for example, (printed, raised) in zip(examples, outputs, strict=True):
-            if not _as_expected(example, printed, raised):
+            if not is_as_expected(example, printed, raised):
                 if raised:
                     self._note_error(*raised.strip().partition(": ")[::2])
                 return f"{example.source}Expected:\n{example.want}Got:\n{printed}{raised or ''}"
@@ -194,25 +193,6 @@ def _examples(text: str) -> list[doctest.Example]:
     return [
         e for e in doctest.DocTestParser().get_examples(text) if not e.options.get(doctest.SKIP)
     ]
-
-
-def _as_expected(example: doctest.Example, printed: str, raised: str | None) -> bool:
-    flags = sum(flag for flag, enabled in example.options.items() if enabled)
-    want, got = example.want, printed if printed.endswith("\n") or not printed else printed + "\n"
-    if raised is not None:
-        if example.exc_msg is None:
-            return False
-        want, got = example.exc_msg, raised
-        if flags & doctest.IGNORE_EXCEPTION_DETAIL:
-            want, got = (text.partition(":")[0].strip().rpartition(".")[2] for text in (want, got))
-    return _CHECKER.check_output(want, got, flags) or _CHECKER.check_output(
-        _plain(want), _plain(got), flags
-    )
-
-
-def _plain(text: str) -> str:
-    """Write scalars as NumPy 1 did, since a test may be older or newer than the NumPy here."""
-    return _NUMPY_SCALAR.sub(lambda found: found[1] or found[2], text)
 
 
 def _result(case: OtterCase, outcome: Outcome, message: str = "", detail: str = "") -> CheckResult:
