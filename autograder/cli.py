@@ -148,6 +148,25 @@ def verify(name: str, seeds: int, python: str | None, no_sandbox: bool) -> None:
 
 
 @main.command()
+@click.argument("source", type=click.Path(exists=True, path_type=Path))
+@click.option("--name", help="Of the new assignment.  [default: the source's]")
+@_python
+@_no_sandbox
+def convert(source: Path, name: str | None, python: str | None, no_sandbox: bool) -> None:
+    """Turn an nbgrader source folder or an Otter master into solutions/NAME, with hidden checks."""
+    from autograder.conversion.convert import convert
+
+    sandbox = sys.platform == "linux" and not no_sandbox  # Only the author's own code runs.
+    needs_a_person = False
+    for converted in convert(source, name, sandbox=sandbox, python=python):
+        click.echo("\n".join(converted.said))
+        for heading, lines in converted.problems.items():
+            click.echo(f"\n{heading}:\n{indent('\n'.join(lines), '  ')}")
+            needs_a_person = True
+    sys.exit(NEEDS_A_PERSON if needs_a_person else 0)
+
+
+@main.command()
 @click.argument("results", metavar="DIR", type=_FOLDER)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free port]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")

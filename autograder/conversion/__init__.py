@@ -1,0 +1,1 @@
+"""`autograder convert`: a native assignment, from nbgrader's source or an Otter master."""
