@@ -113,6 +113,11 @@ def generated_source(chance):
     return files
 
 
+def _unknown(chance):
+    """An error that much of a class shares would wait for staff."""
+    return "".join(chance.choices("abcdefgh", k=8))
+
+
 def filled_in(handout, chance):
     """Return a student's copy of a released notebook, with the slips that nbgrader copes with."""
     document, cells = json.loads(handout), []
@@ -123,7 +128,8 @@ def filled_in(handout, chance):
             own["source"] = f"def {id}(x):\n    return {chance.choice(BODIES)}"
         elif id[0] == "v" and roll < 0.85:
             own["source"] = (
-                chance.choice(["", "", "1 / 0\n"]) + f"{id} = {chance.choice([11, 11, 3])}"
+                chance.choice(["", "", f"{_unknown(chance)}\n"])
+                + f"{id} = {chance.choice([11, 11, 3])}"
             )
         elif id == "why" and roll < 0.6:
             own["source"] = "My reason."
@@ -134,7 +140,9 @@ def filled_in(handout, chance):
         is_moved = id[0] == "t" and roll > 0.92
         cells.insert(len(cells) - 2 * is_moved, own)
         if roll > 0.8 and id[0] == "v":
-            cells.append(cell(chance.choice(["undefined", "base = 5", "print(log)"])) | {"id": id})
+            cells.append(
+                cell(chance.choice([_unknown(chance), "base = 5", "print(log)"])) | {"id": id}
+            )
     return json.dumps(document | {"cells": cells}).encode()
 
 
