@@ -13,7 +13,7 @@ import uv
 
 from benchmarks.measure import ENVIRONMENT, Timing, timed
 from benchmarks.workloads import Workload
-from tests.helpers.course import ROOT, write
+from tests.helpers.course import ROOT
 
 REQUIREMENTS = {"otter": "otter-grader[grading]", "nbgrader": "nbgrader==0.9.6"}
 WARM_OTTER = """
@@ -89,9 +89,7 @@ def nbgrader(workload: Workload, folder: Path, size: int, jobs: int) -> Timing:
             raise SystemExit(f"nbgrader {arguments[0]} failed")
 
     for n, course in enumerate(courses):
-        notebooks = {f"submitted/s{s}/hw/hw.ipynb": s for s in range(n, size, jobs)}
-        notebooks["source/hw/hw.ipynb"] = None
-        write(course, {path: workload.nbgrader_notebook(s) for path, s in notebooks.items()})
+        workload.write_nbgrader(course, range(n, size, jobs))
     run_everywhere("generate_assignment", "hw")
     seconds = timed(lambda: run_everywhere("autograde", "hw"))
     run_everywhere("export")

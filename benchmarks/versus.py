@@ -28,6 +28,13 @@ def _compare(workload: Workload, folder: Path, size: int, *, otter_only: bool = 
         require(all(run.totals == expected for run in runs), "our scores differ from Otter's")
         seconds = median(run.seconds for run in runs)
         show(f"autograder, {name}", f"{seconds:.2f} s, {fastest / seconds:.1f}x")
+    if not otter_only:
+        course = workload.write_nbgrader(folder / "course", range(size))
+        runs = [grade(course / "source/hw", course / "submitted", "--jobs", jobs) for _ in range(3)]
+        require(all(run.totals == expected for run in runs), "our scores differ from nbgrader's")
+        seconds = median(run.seconds for run in runs)
+        ratio = theirs["nbgrader"].seconds / seconds
+        show("autograder, nbgrader course", f"{seconds:.2f} s, {ratio:.1f}x nbgrader")
 
 
 def light(folder: Path, size: int) -> None:

@@ -143,7 +143,11 @@ class Workload:
             / "autograder.zip"
         )
 
-    def nbgrader_notebook(self, student: int | None) -> bytes:
+    def write_nbgrader(self, folder: Path, students: range) -> Path:
+        notebooks = {f"submitted/s{n}/hw/hw.ipynb": self._nbgrader_notebook(n) for n in students}
+        return write(folder, notebooks | {"source/hw/hw.ipynb": self._nbgrader_notebook(None)})
+
+    def _nbgrader_notebook(self, student: int | None) -> bytes:
         """The instructor's copy, or a student's."""
 
         def graded(source: str, id: str, *, solution: bool) -> dict:
