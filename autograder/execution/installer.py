@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import platform
 import subprocess
 import sys
 import tempfile
@@ -12,6 +11,7 @@ from pathlib import Path
 import platformdirs
 
 from autograder.execution.environment import IPYTHON
+from autograder.execution.package_names import leading_name
 
 # What a student who has installed Otter and Jupyter can import without being told to.
 _ALWAYS_THERE = (
@@ -24,7 +24,7 @@ _WITHOUT_GPU = ("tensorflow", "xgboost")
 
 
 class CannotInstall(Exception):
-    """The message is uv's."""
+    """The message is uv's, or Python's."""
 
 
 def cache_folder(kind: str, *key: object) -> Path:
@@ -34,7 +34,10 @@ def cache_folder(kind: str, *key: object) -> Path:
 
 
 def build(
-    packages: Sequence[str], python: str = sys.executable, options: Sequence[str] = ()
+    packages: Sequence[str],
+    python: str = sys.executable,
+    options: Sequence[str] = (),
+    must_import: Sequence[str] = (),
 ) -> str:
     """Return the environment's Python. `python` is a path or a version."""
     folder = cache_folder("env", sorted(packages), python, tuple(options))
@@ -43,29 +46,42 @@ def build(
         with tempfile.TemporaryDirectory(dir=folder.parent) as staging:
             new = Path(staging, "env")
             _uv("venv", "--quiet", "--relocatable", "--python", python, str(new))
-            _install(new, [*map(_as_argument, packages), *_ALWAYS_THERE], options)
+            version = "{}.{}".format(*sys.version_info) if python == sys.executable else python
+            arguments = [_as_argument(package, version, options) for package in packages]
+            _install(new / _PYTHON, [*arguments, *_ALWAYS_THERE], options)
+            _require_imports(new / _PYTHON, must_import)
             if not folder.exists():  # Another run may have been quicker.
                 new.rename(folder)
     return str(folder / _PYTHON)
 
 
-def _install(folder: Path, packages: list[str], options: Sequence[str]) -> None:
-    command = ["pip", "install", "--compile-bytecode", "--python", str(folder / _PYTHON), *options]
-    if any(package.startswith("torch") for package in packages) and not options:
-        try:
-            return _uv(*command, "--torch-backend=cpu", "--", *packages, shows_progress=True)
-        except CannotInstall:
-            print("PyTorch's CPU build cannot be had, so its full one is used.", file=sys.stderr)
-    return _uv(*command, "--", *packages, shows_progress=True)
+def _install(python: Path, packages: list[str], options: Sequence[str]) -> None:
+    """PyTorch may come in as another package's dependency, so its CPU build is always asked for."""
+    command = ["pip", "install", "--compile-bytecode", "--python", str(python), *options]
+    try:
+        _uv(*command, "--torch-backend=cpu", "--", *packages, shows_progress=True)
+    except CannotInstall as error:
+        if "torch" not in str(error):
+            raise
+        print("PyTorch's CPU build cannot be had, so its full one is used.", file=sys.stderr)
+        _uv(*command, "--", *packages, shows_progress=True)
 
 
-def _as_argument(package: str) -> str:
+def _require_imports(python: Path, modules: Sequence[str]) -> None:
+    command = [str(python), "-Ic", f"import {', '.join(['IPython', *modules])}"]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode:
+        raise CannotInstall(done.stderr.strip().rpartition("\n")[2])
+
+
+def _as_argument(package: str, python: str, options: Sequence[str]) -> str:
     """An address goes without its name, which may have been a guess."""
-    name, at, address = package.partition(" @ ")
-    smaller = next((known for known in _WITHOUT_GPU if name.partition("=")[0] == known), None)
-    if smaller and not at and (sys.platform, platform.machine()) == ("linux", "x86_64"):
-        return package.replace(smaller, f"{smaller}-cpu", 1)
-    return address or package
+    if " @ " in package:
+        return package.partition(" @ ")[2]
+    if (name := leading_name(package)) in _WITHOUT_GPU and sys.platform == "linux":
+        smaller = package.replace(name, f"{name}-cpu", 1)
+        return smaller if is_available(smaller, python, options, wheel=True) else package
+    return package
 
 
 def is_available(package: str, python: str, options: Sequence[str], *, wheel: bool) -> bool:

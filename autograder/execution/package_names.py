@@ -5,21 +5,23 @@ import re
 from packaging.utils import canonicalize_name
 
 _SAME_EVERYWHERE = """
-    altair arviz astropy bokeh cartopy catboost cvxopt cvxpy cython dask datascience dill duckdb
-    fastai folium gensim geopandas gspread gymnasium h5py hypothesis imageio ipympl ipywidgets jax
-    jaxlib jinja2 joblib keras librosa lightgbm lxml matplotlib mlxtend mpmath netcdf4 networkx nltk
+    altair arviz astropy babypandas bokeh cartopy catboost cvxopt cvxpy dask datascience dill duckdb
+    eli5 fastai folium gensim geopandas gspread gymnasium h5py hypothesis imageio ipympl ipywidgets
+    jax jaxlib jinja2 joblib keras librosa lightgbm lxml matplotlib mlxtend mpmath networkx nltk
     numba numpy openpyxl pandas patsy plotly plotnine polars psutil pulp pyarrow pymc pypdf pyproj
     pyspark pytest pytz rasterio regex requests scipy seaborn shap shapely six spacy sqlalchemy
     statsmodels sympy tabulate tensorflow torchaudio torchvision tqdm transformers uncertainties
-    wordcloud xarray xgboost xlrd
+    vegafusion wordcloud xarray xgboost xlrd
 """
 _MODULES = {name: name for name in _SAME_EVERYWHERE.split()} | {
     "beautifulsoup4": "bs4",
     "biopython": "Bio",
     "cython": "Cython",
+    "google-api-python-client": "googleapiclient",
     "graphviz": "graphviz",
     "imbalanced-learn": "imblearn",
     "netcdf4": "netCDF4",
+    "opencv-contrib-python": "cv2",
     "opencv-python": "cv2",
     "opencv-python-headless": "cv2",
     "pillow": "PIL",
@@ -29,11 +31,13 @@ _MODULES = {name: name for name in _SAME_EVERYWHERE.split()} | {
     "scikit-learn": "sklearn",
     "tables": "tables",
     "torch": "torch",
+    "vega-datasets": "vega_datasets",
 }
 _BY_MODULE = {module: name for name, module in _MODULES.items()}
 _MISNAMED = {"sklearn": "scikit-learn", "skimage": "scikit-image", "pytorch": "torch"}
 _MISNAMED |= {"pil": "pillow", "bs4": "beautifulsoup4", "yaml": "pyyaml"}
 _IN_CONDA = {
+    "altair-all": "altair",
     "matplotlib-base": "matplotlib",
     "seaborn-base": "seaborn",
     "opencv": "opencv-python-headless",
@@ -46,17 +50,21 @@ _IN_CONDA = {
 }
 _NOT_PYTHONS_IN_CONDA = {"graphviz", "yaml"}
 _TOOLING = re.compile(
-    r"python|pip|setuptools|wheel|nose|otter-grader|nbgrader|jupyter.*|ipykernel|ipython|notebook"
+    r"python|pip|setuptools|wheel|nose|okpy|otter-grader|nbgrader|ipykernel|ipython|notebook"
+    r"|jupyter(lab|hub)?(-.*)?"
     r"|nb-?conda.*|nbconvert|nbformat|nb2pdf|cpuonly|cudatoolkit|pytorch-cuda|mkl|r-.*"
 )
 _HEAVY = re.compile(
     r"torch.*|tensorflow.*|tf-.*|keras|jax.*|flax|.*transformers|.*lightning|fastai|xgboost"
-    r"|catboost|pyspark|spacy|opencv-.*|nvidia-.*|triton"
+    r"|catboost|pyspark|spacy|opencv-.*|nvidia-.*|triton|timm|skorch|accelerate"
 )
 _BUILT_ON = {
-    "torch": re.compile(r"torch.*|.*transformers|.*lightning|fastai|keras"),
+    "torch": re.compile(r"torch.*|.*transformers|.*lightning|fastai|keras|timm|skorch"),
     "tensorflow": re.compile(r"tf_.*|tensorflow.*|transformers|keras"),
     "jaxlib": re.compile(r"jax|flax"),
+    # pandas imports these only when it is asked to plot, or for some statistics.
+    "matplotlib": re.compile(r"pandas|datascience|babypandas"),
+    "scipy": re.compile(r"pandas|datascience|babypandas"),
 }
 _IN_EVERY_OLD_BUNDLE = {"datascience", "gspread", "matplotlib", "pypdf", "pypdf2", "scikit-learn"}
 _IN_EVERY_OLD_BUNDLE |= {"google-api-python-client", "google-auth-oauthlib", "scipy", "seaborn"}
@@ -91,10 +99,19 @@ def providing(module: str) -> str | None:
     return _BY_MODULE.get(module)
 
 
+def leading_name(line: str) -> str:
+    return canonicalize_name(re.split(r"[^\w.-]", line)[0])
+
+
+def module_of(name: str) -> str:
+    """For a package that is not well known, this is a guess."""
+    return _MODULES.get(name, name.removesuffix("-cpu").replace("-", "_"))
+
+
 def is_imported(name: str, modules: frozenset[str]) -> bool:
     needs_it = _BUILT_ON.get(name)
-    module = _MODULES.get(name, name.removesuffix("-cpu").replace("-", "_"))
-    return module in modules or bool(needs_it and any(map(needs_it.fullmatch, modules)))
+    is_named = module_of(name).lower() in {module.lower() for module in modules}
+    return is_named or bool(needs_it and any(map(needs_it.fullmatch, modules)))
 
 
 def waits_for_an_import(name: str) -> bool:

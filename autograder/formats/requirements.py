@@ -44,7 +44,10 @@ def read_requirements(
     inherited = Inherited(
         imports, only_imported, tuple(reader.options), reader.python, tuple(reader.unobtainable)
     )
-    return Wanted(tuple(reader.packages.values()), inherited)
+    packages = (
+        reader.pins.get(name, own) if own == name else own for name, own in reader.packages.items()
+    )
+    return Wanted(tuple(packages), inherited)
 
 
 class _Reader:
@@ -52,6 +55,8 @@ class _Reader:
         self._find = find
         self._seen: set[str] = set()
         self.packages: dict[str, str] = {}
+        self.pins: dict[str, str] = {}
+        """From files of constraints."""
         self.options: list[str] = []
         self.python = ""
         self.unobtainable: list[tuple[str, str]] = []
@@ -108,6 +113,11 @@ class _Reader:
             # Otter's own set-up unpacks a bundle there.
             if not self.read_file(posixpath.join(folder, file).removeprefix("/autograder/source/")):
                 self.unobtainable.append((f"-r {file}", "names a file that is not there"))
+        for file in options.get("constraints", ()):
+            constraints = _Reader(self._find)
+            constraints._seen = self._seen
+            constraints.read_file(posixpath.join(folder, file))
+            self.pins |= constraints.packages
         for key, flag in _OPTIONS.items():
             given = options.get(key) or []
             addresses = [given] if isinstance(given, str) else given
@@ -120,7 +130,9 @@ class _Reader:
             self.unobtainable.append((address, "is a path on another machine"))
             return
         # An address that gives no name is known by its last part.
-        last_part = re.sub(r"(\.git|\.zip|\.tar\.gz)?([@#].*)?$", "", address.rpartition("/")[2])
+        last_part = re.sub(
+            r"(\.git|\.zip|\.tar\.gz)?([@#].*)?$", "", _without_revision(address).rpartition("/")[2]
+        )
         guess = re.sub(r"[^A-Za-z0-9]+", "-", last_part).strip("-") or "unnamed"
         name = package_names.on_pypi(requirement.name or guess)
         if package_names.is_tooling(name) or (
@@ -130,7 +142,13 @@ class _Reader:
         extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
         is_renamed = name != canonicalize_name(requirement.name or name)
         version = "" if is_renamed else str(requirement.specifier or "")
-        self.packages[name] = f"{name} @ {address}" if address else f"{name}{extras}{version}"
+        # A bare name, as in Otter's own list, leaves an earlier version standing.
+        if address or version or extras or name not in self.packages:
+            self.packages[name] = f"{name} @ {address}" if address else f"{name}{extras}{version}"
+
+
+def _without_revision(address: str) -> str:
+    return re.sub(r"(://[^/]*/[^@#]*).*", r"\1", address)
 
 
 def _as_specifier(version: str) -> str:

@@ -150,6 +150,8 @@ class Assignment(Struct, frozen=True):
     """Set where `packages` come from another tool's files, and not from the settings."""
     own_folders_win: bool = False
     """A student's file inside a folder takes the place of the assignment's."""
+    identity: tuple[str, ...] = ()
+    """If it has no name, the ids of its tests, which tell it from another with such questions."""
     records: Records | None = None
     notices: tuple[str, ...] = ()
     """What staff should know of how it was read."""

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from autograder.formats.requirements import read_requirements
-from tests.helpers.course import Course, cell, notebook, question, write
+from tests.helpers.course import Course, cell, notebook, question, write, zipped
 from tests.helpers.otter_bundles import INIT, bundle, ok_test
 
 CONDA = """
@@ -23,6 +23,9 @@ dependencies:
 PIP = """
 --extra-index-url https://packages.invalid/simple
 -r more/base.txt
+-c pins.txt
+scipy
+plotly
 sklearn==0.0
 otter-grader==2.2.7
 git+https://code.invalid/course/kit.git@v1
@@ -34,10 +37,17 @@ pywin32; sys_platform == "win32"
 
 def test_pip_and_conda_spellings():
     files = {"environment.yml": CONDA, "requirements.txt": PIP, "more/base.txt": "Dask[array]>=2"}
+    files["pins.txt"] = "plotly==5.1\nunlisted==1"
     wanted = read_requirements({name: text.encode() for name, text in files.items()}.get, [])
     assert set(wanted.packages) == {
         *("scipy==1.11.*", "torch==2.0.1", "graphviz", "scikit-learn", "six==1.16.0"),
-        *("kit @ git+https://code.invalid/course/kit.git@v1", "dask[array]>=2", "numpy", "pandas"),
+        *(
+            "kit @ git+https://code.invalid/course/kit.git@v1",
+            "dask[array]>=2",
+            "plotly==5.1",
+            "numpy",
+            "pandas",
+        ),
     }
     assert [name for name, _ in wanted.inherited.unobtainable] == [
         "graphviz",
@@ -69,10 +79,37 @@ def test_a_built_environment_has_what_otters_has_and_says_what_it_lacks(tmp_path
     course = graded(tmp_path, cells, ["six", "numpy==1.19.0", "no-such-package-for-any-course"])
     assert course.totals() == {"a": "1"} and "Installed" in course.last.stderr
     said = course.last.stdout
-    assert "`numpy==1.19.0` has no build" in said
+    assert "`numpy==1.19.0` does not work" in said
     assert (
         "`no-such-package-for-any-course` cannot be had" in said and "`packages` in a.toml" in said
     )
+
+
+def test_a_package_that_the_tests_import_and_nobody_has_stops_the_run(tmp_path):
+    tests = {"q": ok_test("q", [{"code": ">>> import course_kit"}])}
+    write(tmp_path, {"a.zip": bundle(tests, requirements=["course-kit"]), "a.ipynb": notebook("1")})
+    done = Course(tmp_path).run("grade", "a.zip", "a.ipynb", env=os.environ | {"UV_OFFLINE": "1"})
+    assert done.returncode == 2 and "`course-kit`" in done.stderr and "`packages`" in done.stderr
+
+
+@pytest.mark.slow
+def test_an_old_pin_gets_the_python_and_the_numpy_that_it_was_built_for(tmp_path):
+    lists = {"environment.yml": "dependencies: [python=3.9]", "requirements.txt": "pandas==1.5.3"}
+    test = ok_test("q", [{"code": ">>> pd.__version__\n'1.5.3'"}])
+    write(tmp_path, {"a.zip": zipped(lists | {"tests/q.py": test})})
+    write(tmp_path, {"a.ipynb": notebook("import pandas as pd")})
+    course = Course(tmp_path)
+    course.run("grade", "a.zip", "a.ipynb", "--out", course.out)
+    assert course.totals() == {"a": "1"}
+
+
+def test_one_unnamed_lab_does_not_regrade_another(tmp_path):
+    course = Course(tmp_path)
+    for n in (3, 4):
+        tests = {"q1": ok_test("q1", [{"code": f">>> x\n{n}"}])}
+        write(tmp_path / f"lab{n}", {"a.zip": bundle(tests), "a.ipynb": notebook(f"x = {n}")})
+        done = course.run("grade", f"lab{n}/a.zip", f"lab{n}/a.ipynb")
+    assert done.returncode == 2 and "--out" in done.stderr
 
 
 def test_a_package_on_pythonpath_is_there(tmp_path):

@@ -61,6 +61,7 @@ def _from_bundle(bundle: bundles.Bundle, path: Path) -> Assignment:
         in_process_tests=tests,
         inherited=inherited,
         own_folders_win=True,
+        identity=() if name or path.is_dir() else tuple(c.id for t in tests for c in t.cases),
     )
 
 
