@@ -9,13 +9,14 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from autograder.checks import doctests
-from autograder.checks.assertions import Mismatch, partial_credit
+from autograder.checks.assertions import Mismatch, PartialCredit, partial_credit
 from autograder.checks.namespace import Namespace, proxy_of
 from autograder.checks.student_errors import StudentError
 from autograder.errors import AutograderError
 from autograder.execution.child.cell_tests import as_score
 from autograder.execution.host.failures import Stage
 from autograder.execution.host.remote import Remote
+from autograder.model.results import safe_kind
 from autograder.text import points
 
 _WRONG = "The result is not what this check expects."
@@ -23,20 +24,27 @@ __tracebackhide__ = True
 
 
 @contextlib.contextmanager
-def beside(student: Namespace) -> Iterator[None]:
+def beside(student: Namespace, *, hidden: bool = False) -> Iterator[None]:
     """Have calls behave as in one process, where any error fails the test.
 
     What they print is printed here, what they do to their arguments is done here, and a seed that
-    is set here is set for them.
+    is set here is set for them. If it is `hidden`, no error's text is shown.
     """
     proxy = proxy_of(student)
     proxy.echoes, proxy.sharing = True, True
     try:
         yield
-    except AssertionError, AutograderError, MemoryError, StudentError:
+    except AutograderError, MemoryError, PartialCredit:
         raise
     except Exception as error:
-        raise Mismatch(Stage.WRONG, _WRONG) from error
+        if isinstance(error, AssertionError | StudentError) and not hidden:
+            raise
+        said = _WRONG
+        if isinstance(error, StudentError):
+            said = (
+                f"Your code raised {safe_kind(error.kind)}{error.place and f' in {error.place}'}."
+            )
+        raise Mismatch(Stage.WRONG, said).with_traceback(error.__traceback__) from error
 
 
 def award(value: Any, most: float) -> None:

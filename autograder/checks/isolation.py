@@ -8,6 +8,7 @@ imported and collected again. Both are spared only while it can be seen that not
 import contextlib
 import ctypes
 import importlib
+import inspect
 import io
 import os
 import pickle
@@ -27,6 +28,7 @@ from autograder.checks.tracebacks import is_course_file
 from autograder.errors import AutograderError
 from autograder.execution.child import seeding
 from autograder.execution.host.remote import Remote, detached
+from autograder.execution.protocol.parcels import is_from_library
 from autograder.execution.protocol.values import record
 from autograder.model.assignment import Assignment
 
@@ -151,9 +153,17 @@ class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, Remote):
             return detached(value)
+        if callable(value) and not _can_be_named(value):  # A callback that was handed back.
+            return str, ("a function",)
         if isinstance(value, tuple) and hasattr(value, "_fields"):
             return record, (value._fields, tuple(value))
         return NotImplemented
+
+
+def _can_be_named(value: Any) -> bool:
+    is_ours = str(getattr(value, "__module__", "")).startswith("autograder.")
+    is_definition = isinstance(value, type) or inspect.isroutine(value)
+    return is_definition and (is_ours or is_from_library(value))
 
 
 def _pickled(value: object) -> memoryview:

@@ -16,6 +16,7 @@ class StudentError(Exception):
 
     kind = ""
     """The name of the exception's own class."""
+    place = ""
     report = ""
 
 
@@ -29,6 +30,7 @@ def student_error(label: str, raised: Raised) -> StudentError:
     ]
     error: StudentError = type("StudentError", (StudentError, *bases[:1]), {})(raised.text)
     error.kind = clip(raised.kinds[0] if raised.kinds else "an exception", 40)
+    error.place = raised.place
     where = f" in {raised.place}" if raised.place else ""
     first_line = raised.text[:1000].strip().partition("\n")[0]
     text = clip(_QUOTED_SENTENCE.sub("…", _DATA_IN_TEXT.sub("…", first_line)), MAX_EXCEPTION_CHARS)

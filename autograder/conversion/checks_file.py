@@ -11,11 +11,8 @@ CHECKS_FILE = "test_checks.py"
 _HELPERS = ("assert_shows", "award", "beside")
 
 
-def move(test: Test, statements: list[ast.stmt], scope: Scope, *, is_hidden: bool) -> None:
+def move(test: Test, statements: list[ast.stmt], scope: Scope) -> None:
     """Fill in its check's body, or else its problem."""
-    for node in (node for statement in statements for node in ast.walk(statement)):
-        if isinstance(node, ast.Assert) and is_hidden:
-            node.msg = None  # A check's message is shown to the student.
     try:
         test.body = ast.unparse(ast.Module(scope.body_for(statements) or [ast.Pass()]))
     except CannotMove as reason:
@@ -68,7 +65,7 @@ def _check(name: str, test: Test, files: set[str]) -> str:
 def {name}({fixtures}):
     {test.title!r}
     {first}
-    with beside(student):
+    with beside(student, hidden={test.is_hidden}):
         pass
 """
     module = ast.parse(template)

@@ -75,7 +75,7 @@ def _published(draft: Draft, tried: int, differences: list[str]) -> Converted:
     done = Converted(
         [f"Wrote {folder}, worth {points(assignment.outline.points)} points: {moved} moved."]
     )
-    if not differences:
+    if not differences and len(stuck) < len(draft.tests):
         done.said.append(f"They score {count(tried, 'sample answer')} just as the tests did.")
     try:
         build(assignment)

@@ -14,6 +14,7 @@ class Test:
     points: float
     original: str
     """Its text, as its author wrote it."""
+    is_hidden: bool
     body: str = ""
     """Of its check."""
     problem: str = ""
@@ -41,4 +42,5 @@ class Draft:
     """The name that the original gives to a student's notebook."""
     old_ids: dict[str, str] = field(default_factory=dict)
     """For each question that the original calls something else."""
+    formerly: str = ""
     notes: list[str] = field(default_factory=list)

@@ -66,6 +66,7 @@ def drafts(assignment: Assignment, notebooks: list[SourceNotebook], name: str) -
             samples,
             notebook.name,
             old_ids,
+            f"{assignment.outline.name}/{notebook.name}",
             [*notes],
         )
 
@@ -101,22 +102,19 @@ def _tests(notebook: SourceNotebook, scope: Scope) -> dict[str, Test]:
     tests = {}
     for cell in (cell for cell in notebook.cells if cell.kind == "code"):
         if cell.role is not Role.TEST:
-            scope.note_cell(cell.source)
+            scope.note_cell(cell.source, notebook.released(cell))
             continue
-        test = tests[cell.id] = Test(_id_of(cell), "Passes the tests.", cell.points, cell.source)
+        is_hidden = bool(notebook.hidden_lines(cell))
+        test = tests[cell.id] = Test(_id_of(cell), "The tests", cell.points, cell.source, is_hidden)
         try:
             statements = ast.parse(re.sub(r"\A\s*%%(capture|time)\b.*", "", cell.source)).body
         except SyntaxError:
             test.problem = "It is not plain Python."
             continue
-        hidden = notebook.hidden_lines(cell)
-        for node in (node for statement in statements for node in ast.walk(statement)):
-            if isinstance(node, ast.Assert) and node.lineno in hidden:
-                node.msg = None
         if "stderr" in cell.source:
             test.problem = "It may fail an answer by writing to standard error."
         else:
-            move(test, _with_award(statements, cell), scope, is_hidden=False)
+            move(test, _with_award(statements, cell), scope)
         scope.note_test(statements)
     return tests
 
@@ -148,7 +146,12 @@ class _Master:
         self.name, self._files = name, sorted({path.partition("/")[0] for path in files})
 
     def cells(self) -> list[Cell]:
-        config = {"name": self.name, **DEFAULT_CONFIG, "files": self._files}
+        config = {
+            "name": self.name,
+            **DEFAULT_CONFIG,
+            "tests": {"files": False},
+            "files": self._files,
+        }
         made, waiting = [_raw("# ASSIGNMENT CONFIG", config)], []
         for cell in self._notebook.cells:
             if not cell.question:

@@ -41,7 +41,9 @@ def draft(assignment: Assignment, name: str) -> Draft:
     cells = [Cell(0, "code", source) for _, source in assignment.reference]
     stubs = {n: _stub(c.source) for n, c in enumerate(cells) if SOLUTION_MARK.search(c.source)}
     notes = []
-    if assignment.cell_rules.seed is not None:
+    if variable := assignment.cell_rules.seed_variable:
+        notes.append(f"The handout's `{variable}` is now the grader's. An old handout has another.")
+    elif assignment.cell_rules.seed is not None:
         notes.append(
             "Otter's `seed` is not set again in each cell. Seed what needs it in the master."
         )
@@ -76,29 +78,29 @@ def _tests(assignment: Assignment, master: Master) -> Iterator[Test]:
     last_cells = {item.question: item for item in master.cells}
     for item in master.cells:
         if item.cell.kind == "code" and item.block != "tests":
-            scope.note_cell(item.cell.source)
+            scope.note_cell(item.cell.source, _stub(item.cell.source))
         if item is last_cells[item.question] and (file := by_question.get(item.question)):
             for position, case in enumerate(file.cases):
                 yield _moved(file, case, position, scope)
 
 
 def _moved(file: OtterTest, case: OtterCase, position: int, scope: Scope) -> Test:
-    title = f"Passes {'hidden ' if case.hidden else ''}test {position + 1}."
+    title = f"{'Hidden test' if case.hidden else 'Test'} {position + 1}"
     if case.doctest is not None:
-        test = Test(file.question, title, case.points, case.doctest)
+        test = Test(file.question, title, case.points, case.doctest, case.hidden)
         examples = doctest.DocTestParser().get_examples(case.doctest)
         statements = [s for example in examples for s in _as_statements(example)]
     else:
         others = ast.parse(file.source).body
         function = next(s for s in others if isinstance(s, ast.FunctionDef) and s.name == case.id)
-        test = Test(file.question, title, case.points, ast.unparse(function))
+        test = Test(file.question, title, case.points, ast.unparse(function), case.hidden)
         function.decorator_list, function.name = [], "test"
         arguments = ", ".join(parameter.arg for parameter in function.args.args)
         statements = [function, *ast.parse(f"test({arguments})").body]
         if "env" in arguments.split(", "):
             test.problem = "It works on the notebook's names as a whole (`env`)."
             return test
-    move(test, statements, scope, is_hidden=case.hidden)
+    move(test, statements, scope)
     return test
 
 
@@ -133,7 +135,7 @@ def _cells(master: Master, tests: list[Test]) -> Iterator[Cell]:
             )
             yield _opening(settings)
         elif id(cell) not in hidden:
-            yield _without_points(cell)
+            yield _with_one_seed(_without_points(cell))
         if by_hand and cell.kind == "raw" and re.match(r"#\s+end\s+question", cell.source, re.I):
             yield _opening(by_hand)
             yield Cell(
@@ -170,6 +172,14 @@ def _settings(
 
 def _opening(settings: dict[str, object]) -> Cell:
     return Cell(0, "raw", f"# BEGIN QUESTION\n{yaml.safe_dump(settings, sort_keys=False)}".strip())
+
+
+def _with_one_seed(cell: Cell) -> Cell:
+    """Nothing sets the seed's variable again as a notebook is graded."""
+    graders = re.search(r"autograder_value: *(\d+)", cell.source) if cell.kind == "raw" else None
+    if not graders:
+        return cell
+    return replace(cell, source=re.sub(r"(?<=student_value:) *\d+", f" {graders[1]}", cell.source))
 
 
 def _without_points(cell: Cell) -> Cell:

@@ -10,9 +10,10 @@ import importlib.util
 import re
 import symtable
 from collections.abc import Collection, Iterator
+from typing import Any
 
 from autograder import nose_tools
-from autograder.execution.child.statements import DEFINITIONS, IMPORTS, bound_names
+from autograder.execution.child.statements import DEFINITIONS, IMPORTS, bound_names, root_name
 from autograder.formats.master import python_statements
 
 _NEED_THE_NOTEBOOK = {
@@ -45,32 +46,42 @@ class Scope:
         self._helpers, self._own = helpers, own
         self._copied: dict[str, list[ast.stmt]] = {}
         self._fetched: set[str] = set()
+        self._to_import: set[str] = set()
+        """Names that it is part of an answer to import."""
         self._read_by_functions: set[str] = set()
         self._has_unknown_names = False
 
-    def note_cell(self, source: str) -> None:
+    def note_cell(self, source: str, given: str) -> None:
+        """`given` is as much of the cell as the handout has."""
+        in_handout = set(map(ast.dump, python_statements(given)))
         for statement in python_statements(source):
             names = _binds(statement)
             if isinstance(statement, DEFINITIONS):
                 self._read_by_functions |= _reads(statement)
-            is_given = isinstance(statement, DEFINITIONS) or self._is_fixed(statement)
             if isinstance(statement, IMPORTS):
+                is_theirs = ast.dump(statement) not in in_handout
+                self._to_import = (
+                    self._to_import | (names - self._imported())
+                    if is_theirs
+                    else self._to_import - names
+                )
                 self._note_import(statement)
-            elif is_given and names.isdisjoint(self._answers):
+            elif self._is_fixed(statement) and names.isdisjoint(self._answers):
                 self._copied |= {name: [statement] for name in names}
             else:
-                self._fetch(
-                    names | (_changed_by(statement) & (self._copied.keys() - self._imported()))
-                )
+                changed = _changed_by(statement) - self._imported()
+                self._fetch(names | (changed & self._copied.keys()))
 
     def _imported(self) -> set[str]:
         return {name for name, [first, *_] in self._copied.items() if isinstance(first, IMPORTS)}
 
     def _is_fixed(self, statement: ast.stmt) -> bool:
-        """Whether it gives a value that the check can make for itself, such as an expected one."""
+        """Whether the check can make it for itself, as a helper or an expected value."""
         match statement:
-            case ast.Assign([ast.Name()], ast.Constant(value)):
-                return value is not None and value is not ...
+            case ast.FunctionDef():
+                return True
+            case ast.ClassDef(name):
+                return name not in self._used_by_answers
             case ast.Assign([ast.Name(name)], value) if name not in self._used_by_answers:
                 needs = _reads(statement) - self._imported() - set(dir(builtins))
                 return not (needs or _MAY_VARY.search(ast.unparse(value)))
@@ -92,7 +103,7 @@ class Scope:
                 self._fetch({name})
 
     def _can_import(self, statement: ast.Import | ast.ImportFrom) -> bool:
-        top = (getattr(statement, "module", None) or statement.names[0].name).partition(".")[0]
+        top = _package_of(statement)
         return top in self._helpers or (
             top not in self._own and bool(importlib.util.find_spec(top))
         )
@@ -106,14 +117,23 @@ class Scope:
             bound = _binds(statement) - self._answers
             if isinstance(statement, (ast.Assign, *DEFINITIONS)) and bound - _reads(statement):
                 self._copied |= {name: [statement] for name in bound - _reads(statement)}
-            elif not any(isinstance(node, ast.Assert) for node in ast.walk(statement)):
-                for name in _changed_by(statement) & self._copied.keys():
-                    if not isinstance(self._copied[name][0], IMPORTS):
-                        self._copied[name] = [*self._copied[name], statement]
+                continue
+            # An assertion is done again only for its effect, or one slip would cost twice.
+            step = ast.Expr(statement.test) if isinstance(statement, ast.Assert) else statement
+            if not any(isinstance(node, ast.Assert) for node in ast.walk(step)):
+                for name in (_changed_by(step) & self._copied.keys()) - self._imported():
+                    self._copied[name] = [*self._copied[name], step]
 
     def body_for(self, statements: list[ast.stmt]) -> list[ast.stmt]:
+        imports = (statement for statement in statements if isinstance(statement, IMPORTS))
+        modules = self._imported().union(*map(_binds, imports))
         for statement in statements:
             _require_movable(statement)
+            for node in ast.walk(statement):
+                if not isinstance(node, ast.Attribute) or isinstance(node.ctx, ast.Load):
+                    continue
+                if modules.intersection(root_name(node)) and ast.unparse(node) != "sys.stdout":
+                    raise CannotMove(f"changes `{ast.unparse(node)}`")
         own = [s for statement in statements for s in self._with_imports_settled(statement)]
         # The notebook's functions have to see a name that the test binds or deletes.
         changed = {name for s in own if not isinstance(s, IMPORTS) for name in _binds(s)}
@@ -151,6 +171,17 @@ class Scope:
                     prelude.append(statement)
 
     def _meaning_of(self, name: str) -> list[ast.stmt]:
+        if name in self._imported():
+            # `matplotlib.axes` is there only if something has imported it.
+            package = _package_of(self._copied[name][0])
+            others = (s for other in sorted(self._imported()) for s in self._copied[other])
+            parts = [
+                s
+                for s in others
+                if isinstance(s, ast.Import) and s.names[0].name.startswith(f"{package}.")
+            ]
+            theirs = ast.parse(f"{_NOTEBOOK}.{name}").body if name in self._to_import else []
+            return [*theirs, *parts, *self._copied[name]]
         if name in self._copied:
             return self._copied[name]
         if name == "display":
@@ -219,6 +250,10 @@ def _one_name_each(statement: ast.Import | ast.ImportFrom) -> Iterator[ast.Impor
             yield ast.ImportFrom(module, [alias], 0) if module else ast.Import([alias])
 
 
+def _package_of(statement: Any) -> str:
+    return str(getattr(statement, "module", None) or statement.names[0].name).partition(".")[0]
+
+
 def _symbols(statement: ast.stmt) -> Iterator[tuple[symtable.Symbol, bool]]:
     """Yield each global name that it uses, and whether it does so from inside a function."""
     try:
@@ -269,9 +304,12 @@ def _free_names(statements: list[ast.stmt]) -> set[str]:
 
 
 def _changed_by(statement: ast.stmt) -> set[str]:
-    match statement:
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
-            return {name}
-        case ast.Assign([ast.Attribute(ast.Name(name)) | ast.Subscript(ast.Name(name))]):
-            return {name}
-    return _binds(statement)
+    """Name what it binds, stores into or calls a method of."""
+    names = _binds(statement)
+    for node in () if isinstance(statement, DEFINITIONS) else ast.walk(statement):
+        match node:
+            case ast.Call(ast.Attribute(ast.Name(name))):
+                names.add(name)
+            case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
+                names.update(root_name(node))
+    return names

@@ -28,7 +28,7 @@ from autograder.service.worker import Setup, WorkerFailed
 from autograder.text import clip, points
 
 NOT_MOVED_FILE = "not_moved.md"
-_FAILED_CHECK = re.compile(r"The reference fails (test_\w+) on seed \d+\. (.*)")
+_FAILED_CHECK = re.compile(r":(\d+): The reference fails (test_\w+) on seed \d+\. (.*)")
 _FAILED_CELL = re.compile(r", cell (\d+), line \d+: The reference fails here\. (.*)")
 _PATIENCE = 3
 """A sample is taken to be endless at this multiple of the solution's whole time."""
@@ -58,8 +58,13 @@ class Trial:
     def _learn_from(self, complaint: str) -> bool:
         named = names_for(self._draft.tests)
         checks = _FAILED_CHECK.findall(complaint)
-        for name, why in checks:
-            named[name].problem = f"Outside the notebook, the solution fails it. {clip(why, 150)}"
+        lines = (self._folder / CHECKS_FILE).read_text("utf-8").split("\n")
+        for line, name, why in checks:
+            failing = clip("".join(lines[int(line) - 1 : int(line)]).strip(), 80)
+            said = clip(why.removesuffix("AssertionError: "), 150)
+            named[
+                name
+            ].problem = f"Outside the notebook, the solution fails `{failing}`. {said}".strip()
         cells = [
             (int(n), why)
             for n, why in _FAILED_CELL.findall(complaint)
@@ -100,6 +105,8 @@ class Trial:
         text = file.read_text("utf-8-sig") if file.exists() else ""
         if original.inherited:
             text = f"packages = {json.dumps(original.settings.packages)}\n{text}"
+        if self._draft.formerly:
+            text = f"formerly = {json.dumps(self._draft.formerly)}\n{text}"
         if late and "late" not in tomllib.loads(text):
             text += f"\n[late]\ndue = {late.due.isoformat()}\n"
             text += f"percent_per_day = {late.percent_per_day:g}\n"

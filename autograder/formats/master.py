@@ -43,6 +43,8 @@ class Master:
     config: dict[str, Any] = field(default_factory=dict)
     cells: list[MasterCell] = field(default_factory=list)
     question_configs: dict[str, tuple[Cell, dict[str, Any]]] = field(default_factory=dict)
+    question_ends: dict[str, int] = field(default_factory=dict)
+    """How many of `cells` come before each question's end."""
     unknown_settings: list[tuple[str, str]] = field(default_factory=list)
     """Otter ignores them. Each has its place, and what to say of it."""
 
@@ -149,6 +151,7 @@ def read_master(path: Path) -> Master:
         elif boundary[1].lower() == "end":
             if not blocks or blocks.pop() != boundary[2].lower():
                 raise AuthorError(master.where(cell), f"`{boundary[0]}` ends no open block.")
+            master.question_ends[question] = len(master.cells)
             question = question if blocks else ""
         elif len(blocks) != _required_depth(boundary[2].lower()):
             raise AuthorError(master.where(cell), f"`{boundary[0]}` cannot start here.")

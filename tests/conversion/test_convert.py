@@ -113,7 +113,7 @@ def test_what_cannot_move_keeps_its_points_and_is_listed(tmp_path):
     assert done.returncode == 1 and "worth 10.5 points: 1 of its 4 tests" in done.stdout, done
     for said in (
         "source, worth 2: It reads",
-        "file, worth 3: Outside",
+        "file, worth 3: Outside the notebook, the solution fails `assert open",
         "shell, worth 0.5: It is not",
     ):
         assert said in done.stdout
@@ -121,6 +121,38 @@ def test_what_cannot_move_keeps_its_points_and_is_listed(tmp_path):
     handout = (tmp_path / "assignments/hw/hw.ipynb").read_text()
     assert not any(secret in handout for secret in ("SCHEME", "Because", "'w'"))
     assert "already exists" in course.run("convert", "source/hw").stderr
+
+
+def test_ordinary_idioms_move_and_hidden_ones_stay_hidden(tmp_path):
+    source = [
+        locked("given", "class Node:\n    pass\nexpected = {}\nfor k in 'ab': expected[k] = 1"),
+        answer("a", "import math as m\ntotal = 10\nmake, apply = lambda: Node(), lambda f: f(1)"),
+        answer("b", "table = dict(expected)\ndef numbers():\n    yield from (1, 2)"),
+        graded("first", "assert total == 10 and m.pi > 3"),
+        graded("second", "assert total > 9"),
+        answer("c", "total = 0"),
+        graded("classes", "assert isinstance(make(), Node) and table == expected"),
+        graded("passes", "assert apply(lambda x: x + 1) == 2"),
+        graded("lazy", "import types\nn = numbers()\nassert isinstance(n, types.GeneratorType)"),
+        graded("one", "assert n.send(None) == 1"),
+        graded("two", "assert n.send(None) == 2"),
+        graded("secret", hidden("if apply(str) != '1': raise AssertionError('SECRET')")),
+    ]
+    course = NbgraderCourse(tmp_path, {"hw.ipynb": notebook(*source), "tests/data.txt": ""})
+    done = course.run("convert", "source/hw", "--name", "new")
+    assert done.returncode == 0 and "8 of its 8 tests" in done.stdout, done
+    wrong = [*handed_in(source), "apply = lambda f: 2"]
+    course.hand_in("a", {"hw.ipynb": notebook(*wrong), "Untitled.ipynb": notebook("1")})
+    scores(course, "solutions/new", "out")
+    assert course.totals() == {"a": "7"} and "SECRET" not in course.feedback("a")
+
+
+def test_a_test_that_changes_a_module_does_not_move(tmp_path):
+    test = "import math\nkept = math.fsum\ndel math.fsum\nassert f([1]) == 1\nmath.fsum = kept"
+    course = NbgraderCourse(
+        tmp_path, {"hw.ipynb": notebook(answer("a", "f = sum"), graded("t", test))}
+    )
+    assert "It changes `math.fsum`" in course.run("convert", "source/hw").stdout
 
 
 @pytest.mark.slow

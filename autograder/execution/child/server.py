@@ -62,7 +62,7 @@ class Server:
         self._replaced: dict[str, list[Any]] = {}
         """What names were bound to before a check bound them anew."""
         self._not_unpacked: Exception | None = None
-        self._lent = LentFiles()
+        self._lent, self._output = LentFiles(), Output()
         self._watch = forbidden_calls.Watch()
         self._turn = threading.RLock()
         """The student's threads may call a callback at once, or after their call has returned."""

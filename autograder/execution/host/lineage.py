@@ -7,6 +7,7 @@ import abc
 import contextlib
 import functools
 import sys
+from types import FunctionType, GeneratorType
 
 from autograder.execution.protocol.values import Handle
 
@@ -18,6 +19,10 @@ class _Unannounced:
 
 def class_of(handle: Handle) -> type:
     traits = handle.traits.split()
+    if "builtins:generator" in traits:  # It cannot be extended, and nor can a function's class.
+        return GeneratorType
+    if (handle.kind, traits) == ("function", ["__call__"]):
+        return FunctionType
     is_hashable = "__hash__" in traits or "__eq__" not in traits
     return _extending(handle.kind, _loaded(traits), is_hashable)
 

@@ -34,10 +34,12 @@ def load(folder: Path) -> Assignment:
             raise AuthorError(question.where, f"Question `{question.id}` needs `points` above 0.")
     _refuse_hidden_otter_tests(master)
     sources, modules = read_sources(folder), answer_modules(master)
+    settings = read_settings(settings_file_of(folder))
+    notebooks = (settings.formerly.rpartition("/")[2],) if settings.formerly else ()
     files = listed_files(master, "files", "autograder_files")
     return Assignment(
         "native",
-        Outline(master.path.stem, tuple(questions), read_settings(settings_file_of(folder))),
+        Outline(master.path.stem, tuple(questions), settings, notebooks=notebooks),
         folder,
         sources,
         {name: content for name, content in files.items() if name not in modules},

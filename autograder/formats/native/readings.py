@@ -13,23 +13,28 @@ from autograder.model.assignment import QUESTION_FIGURES, Reading
 def plan_readings(master: Master, sources: Mapping[str, Content]) -> tuple[Reading, ...]:
     asked = set(_words_in_checks(sources, master.path.name))
     run = dict(master.reference())
-    prompts = {
-        question.id: question.prompt for question in master.questions() if not question.manual
-    }
-    readings, variables, last_cell = {}, asked & {QUESTION_FIGURES}, 0
-    for position, item in enumerate(master.cells):
-        if item.cell.kind == "code" and item.cell.number in run:
-            last_cell = item.cell.number
-            for statement in python_statements(item.cell.source):
-                is_code = isinstance(statement, DEFINITIONS + IMPORTS)
-                variables |= set() if is_code else bound_names(statement) & asked
-        if item.question in prompts and variables:
-            later = (i for i in master.cells[position + 1 :] if i.question != item.question)
-            given = (i.cell.source.strip() for i in later if i.block in ("", "question"))
-            following = next(filter(None, given), "")
-            prompt, names = prompts[item.question].strip(), tuple(sorted(variables))
-            readings[item.question] = Reading(item.question, names, last_cell, prompt, following)
-    return tuple(readings.values())
+    readings, variables, last_cell, reached = [], asked & {QUESTION_FIGURES}, 0, 0
+    for question in master.questions():
+        end = master.question_ends[question.id]
+        for cell in (item.cell for item in master.cells[reached:end]):
+            if cell.kind == "code" and cell.number in run:
+                last_cell = cell.number
+                variables |= _variables_in(cell.source) & asked
+        reached = end
+        if variables and not question.manual:
+            given = (
+                i.cell.source.strip() for i in master.cells[end:] if i.block in ("", "question")
+            )
+            names, following = tuple(sorted(variables)), next(filter(None, given), "")
+            readings.append(
+                Reading(question.id, names, last_cell, question.prompt.strip(), following)
+            )
+    return tuple(readings)
+
+
+def _variables_in(source: str) -> set[str]:
+    statements = (s for s in python_statements(source) if not isinstance(s, DEFINITIONS + IMPORTS))
+    return set().union(*map(bound_names, statements))
 
 
 def _words_in_checks(sources: Mapping[str, Content], master: str) -> Iterator[str]:
