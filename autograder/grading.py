@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from msgspec import json
+
 from autograder.errors import AutograderError
 from autograder.execution.backends.preload import imported_by
 from autograder.formats.load import load_assignment
@@ -15,7 +17,7 @@ from autograder.lms.admission import admit
 from autograder.lms.download import Download, read_download
 from autograder.lms.roster import Roster
 from autograder.lms.text_files import decode
-from autograder.model.assignment import Outline
+from autograder.model.assignment import Assignment, Outline
 from autograder.model.attempt import Attempt
 from autograder.model.notebook import Unreadable, read_notebook
 from autograder.model.results import Result, Status
@@ -36,6 +38,8 @@ from autograder.store.gradebook import Gradebook, OwnCode
 from autograder.text import clip
 
 StrPath = str | os.PathLike[str]
+_FEW_TESTS = 2
+"""So few may all be mended at once."""
 Change = tuple[float | None, float | None]
 
 
@@ -90,6 +94,8 @@ def grade(
         book = stack.enter_context(contextlib.closing(Gradebook(folder, create=bool(paths))))
         earlier = book.outline
         _require_same_assignment(folder, earlier, loaded.outline)
+        if not regrade:
+            _require_same_tests(book, loaded)
         before = _scores(Snapshot.under(book, earlier, None)) if earlier else {}
         secret = [*_few_covering(paths), folder, *([Path(roster)] if roster else [])]
 
@@ -113,6 +119,7 @@ def grade(
         if service:
             service.warm(setup)
         book.use_checks(outline, current)
+        book.set_fact("identity", json.encode([str(loaded.path.parent), loaded.identity]))
         try:
             if service:
                 _grade_all(service, setup, todo, book, progress)
@@ -161,6 +168,18 @@ def _require_same_assignment(folder: Path, stored: Outline | None, outline: Outl
     if not (unnamed and (old <= new or new <= old)):
         raise AutograderError(
             f"{folder} holds the results of {stored.name}. Choose another folder with --out."
+        )
+
+
+def _require_same_tests(book: Gradebook, assignment: Assignment) -> None:
+    """Two labs with no names may both have q1 and q2. One must not regrade the other's class."""
+    folder, ids = json.decode(book.fact("identity") or '["", []]')
+    shared = len(set(ids) & set(assignment.identity))
+    is_elsewhere = folder != str(assignment.path.parent)
+    if ids and assignment.identity and not shared and (is_elsewhere or len(ids) > _FEW_TESTS):
+        raise AutograderError(
+            f"{book.folder} holds the results of a bundle with other tests. Choose another folder "
+            "with --out or, if these replace them, pass --regrade."
         )
 
 

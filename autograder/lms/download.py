@@ -100,10 +100,7 @@ def _claim(
             folder, inside = items.popitem()
             items = _by_top_name(file.at(*file.parts[1:]) for file in inside)
         claims |= plain.claims_in(
-            {k: v for k, v in items.items() if k not in claims},
-            assignment,
-            folder,
-            bool(outline.notebooks),
+            {k: v for k, v in items.items() if k not in claims}, outline, folder
         )
     except Unreadable as error:
         raise AutograderError(f"A receipt or time stamp in the download {error}.") from None

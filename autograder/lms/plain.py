@@ -6,16 +6,20 @@ from pathlib import PurePosixPath
 from autograder.lms.files import File
 from autograder.lms.layout import Claim, Items, inside
 from autograder.lms.times import parse_time
+from autograder.model.assignment import Outline
 from autograder.model.attempt import Sender
 
 _HAND_INS = ".ipynb .py .zip .pdf .html .htm .doc .docx .odt .pages .rar .7z .tar .gz .tgz"
 
 
-def claims_in(items: Items, assignment: str, folder: str, by_name: bool) -> dict[str, Claim]:
-    """nbgrader adds a level, for the assignment. `by_name` says that it is one of nbgrader's."""
+def claims_in(items: Items, outline: Outline, folder: str) -> dict[str, Claim]:
+    """nbgrader adds a level, for the assignment."""
+
+    names = {outline.name.casefold(), outline.settings.formerly.partition("/")[0].casefold()}
+    by_name = bool(outline.notebooks)
 
     def is_ours(file: File) -> bool:
-        return len(file.parts) > 2 and file.parts[1].casefold() == assignment.casefold()
+        return len(file.parts) > 2 and file.parts[1].casefold() in names
 
     by_assignment = folder == "submitted" or any(
         (by_name or file.parts[2:] == ("timestamp.txt",)) and is_ours(file)

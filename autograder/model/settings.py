@@ -74,6 +74,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     packages: tuple[str, ...] = ()
     forbid: tuple[str, ...] = ()
     data: dict[str, str] = {}
+    formerly: str = ""
+    """Its folder and notebook under nbgrader, by which old submissions are found."""
     attempt_that_counts: Literal["latest", "best"] = "latest"
     limits: Limits = Limits()
     late: LatePolicy | None = None

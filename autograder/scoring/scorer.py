@@ -108,6 +108,8 @@ class Scorer:
     def _score(self, standing: Standing, question: Question, is_decided: bool) -> float | None:
         result, comments = standing.result.question(question.id), self._comments[question.id]
         score = result.score if result else None
+        if result and question.manual and not question.points:
+            score = 0  # There is nothing to wait for.
         if result and comments and (shared := comments.get(failure_group(result, comments))):
             standing.comments[question.id] = [shared.comment]
         if not is_decided:

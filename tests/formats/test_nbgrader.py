@@ -213,6 +213,13 @@ def test_a_test_that_the_solution_fails_is_nobodys_zero(tmp_path):
     assert row["status"] == "needs review" and "the solution fails too" in row["remark"]
 
 
+def test_a_file_that_the_answer_did_not_write_is_their_own_loss(tmp_path):
+    reads = graded("t", "text = open('out.txt').read()")
+    course = course_of(tmp_path, answer("a", "open('out.txt', 'w');"), reads)
+    row = course.grade({"a": [answer("a", STUB), reads]})["a"]
+    assert (row["total"], row["status"]) == ("0", "graded")
+
+
 def test_written_answers_and_tasks(tmp_path):
     essay, blank = written("why", "It is linear."), written("why", "YOUR ANSWER HERE")
     scheme = task("plan", "Plan.\n=== BEGIN MARK SCHEME ===\nSCHEME\n=== END MARK SCHEME ===")

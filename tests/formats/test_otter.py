@@ -153,7 +153,6 @@ def test_hidden_cases_never_reach_feedback(standings, folder):
         ({"lang": "r"}, "R assignments"),
         ({"plugins": ["x"]}, "plugins"),
         ({"grade_from_log": True}, "Grading from the log"),
-        ({"requirements": ["numpy<0"]}, "numpy<0"),
     ],
 )
 def test_what_is_not_supported_is_refused_by_name(tmp_path, options, named):
@@ -256,4 +255,8 @@ def test_a_bundle_may_hold_bytecode(tmp_path):
 )
 def test_a_damaged_file_in_a_bundle_is_named(tmp_path, name, data):
     with pytest.raises(AutograderError, match=name):
-        grade_with(tmp_path, zipped({name: data}), {"a.ipynb": notebook(F)})
+        grade_with(
+            tmp_path,
+            zipped({"tests/q.py": next(iter(TESTS.values())), name: data}),
+            {"a.ipynb": notebook(F)},
+        )

@@ -22,7 +22,7 @@ from autograder.formats.master import python_statements
 from autograder.formats.nbgrader.restore import Placed
 from autograder.formats.nbgrader.source import Role, SourceCell, SourceNotebook
 from autograder.model.assignment import Assignment
-from autograder.model.causes import from_data, of_error
+from autograder.model.causes import Kind, from_data, of_error
 from autograder.model.results import CheckResult, Note, Outcome, QuestionResult, safe_kind
 from autograder.text import clip, points
 
@@ -142,10 +142,12 @@ class NotebookRun:
         is_stub = tested.kind == "NotImplementedError"
         outcome = Outcome.NOT_ANSWERED if is_stub else Outcome.FAILED
         message = "The answer is still a stub." if is_stub else f"{which}. {kind}{where}"
-        refusals = from_data(tested.causes)
-        refusals |= self._refusals.of(re.findall(r"(?<![\w.])\w+", test.source))
+        met = from_data(tested.causes)
+        refusals = met | self._refusals.of(re.findall(r"(?<![\w.])\w+", test.source))
+        if not tested.place:  # The answer was to write that file, or else the solution fails too.
+            refusals -= {cause for cause in met if cause.kind is Kind.FILE}
         # A blank answer raises these too, and many of a class may leave one question blank.
-        is_blank = tested.kind == "NameError" or "None" in tested.text
+        is_blank = tested.kind in ("NameError", "FileNotFoundError") or "None" in tested.text
         cause = None if is_blank else of_error(tested.kind, tested.text)
         self._session.report.errors |= refusals or set(filter(None, [cause]))
         result = _scored(test, outcome, message, clip(f"{line}\n{error}", 2000))

@@ -30,12 +30,12 @@ def written_results(
 
 
 def _work_in(following: list[Placed], is_task: bool) -> Iterator[Cell]:
-    """An answer may go on in new cells. A task's takes in all up to the next thing to mark."""
+    """An answer may go on in new cells. A task's takes in the answer cells just below it too."""
     for item in following:
         original = item.original
         if not original or (is_task and original.role is Role.ANSWER):
             yield item.cell
-        elif item.cell.source and (not is_task or original.role in (Role.TASK, Role.WRITTEN)):
+        elif item.cell.source and not (is_task and original.kind == "code"):
             return
 
 
