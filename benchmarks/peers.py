@@ -19,6 +19,9 @@ REQUIREMENTS = {"otter": "otter-grader[grading]", "nbgrader": "nbgrader==0.9.6"}
 WARM_OTTER = """
 import json, sys
 from otter.api import grade_submission
+from otter.execute.logging import LogRecordStreamHandler
+# Its own handler spins on a core for ever if a kernel ends in the middle of a log record.
+LogRecordStreamHandler.handle = lambda self: self.rfile.read()
 bundle, *paths = sys.argv[1:]
 grade_submission(paths[0], bundle, quiet=True)
 print("warm", flush=True)
