@@ -169,24 +169,30 @@ def test_a_question_can_have_its_own_limit(tmp_path):
 
 
 def test_a_busy_machine_changes_no_grade(tmp_path):
-    work = "import time\nend = time.process_time() + 0.5\nwhile time.process_time() < end: pass"
+    for_cpu_time = "import time\nend = time.process_time() + {}\nwhile time.process_time() < end: "
+    work = [
+        ("computes", for_cpu_time.format(0.5) + "pass"),
+        ("makes_files", for_cpu_time.format(0.03) + "open('scratch', 'w').close()"),
+        ("oversleeps", "__import__('time').sleep(2)"),
+    ]
     core = min(os.sched_getaffinity(0))
 
     def share_one_core():
         os.sched_setaffinity(0, {core})
 
-    spin = [sys.executable, "-c", "import time\nwhile time.process_time() < 20: pass"]
+    spin = [sys.executable, "-c", "import time\nwhile time.process_time() < 60: pass"]
     hogs = [
         subprocess.Popen(spin, preexec_fn=share_one_core, start_new_session=True) for _ in range(3)
     ]
     try:
         course = Course(tmp_path, settings=LIMITS)
-        course.grade({"a.ipynb": in_function(f"{work}\nreturn 2 * x")}, preexec_fn=share_one_core)
+        notebooks = {f"{name}.ipynb": in_function(f"{code}\nreturn 2 * x") for name, code in work}
+        course.grade(notebooks, preexec_fn=share_one_core)
     finally:
         for hog in hogs:
             hog.kill()
             hog.wait()
-    assert course.totals() == {"a": "3"}
+    assert course.totals() == {"computes": "3", "makes_files": "3", "oversleeps": "1"}
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,8 @@ class _ConfinedProcess:
 
         usage = Usage(self._leader)
         # A process that is waiting at the gate is not asleep by its own choice.
-        return usage.cpu_seconds, usage.busy or state_of(self._backend.warden_pid) in "RD"
+        is_warden_busy = state_of(self._backend.warden_pid) in "RD"
+        return usage.cpu_seconds, usage.busy or (is_warden_busy and usage.may_be_at_gate)
 
     def interrupt(self) -> None:
         self._signal(signal.SIGXCPU)

@@ -28,6 +28,8 @@ _PROPORTIONAL = re.compile(r"\n(?:Pss_Anon|SwapPss):\s+(\d+)")
 _PROPORTIONAL_SHARED = re.compile(r"\nPss_Shmem:\s+(\d+)")
 _SHARED_ANONYMOUS = re.compile(r" (\d+) +/dev/zero \(deleted\)$", re.M)
 _IN_TRANSIT = re.compile(r"\nscm_fds:\s+[1-9]")
+# Where a thread sleeps is a kernel function's name, or 0 if the kernel will not say.
+_MAYBE_AT_GATE = re.compile(r"seccomp|secure_computing|^0$")
 
 
 def _read(path: str) -> str:
@@ -66,6 +68,7 @@ class Usage:
         self.pids: list[int] = []
         self.groups: set[int] = set()
         self._processes: list[str] = []
+        self._threads: list[str] = []
         pending = [str(leader)]
         while pending:
             pending += self._visit(pending.pop())
@@ -81,11 +84,17 @@ class Usage:
         threads = [f"/proc/{pid}/task/{id}" for id in ids]
         self.cpu_seconds += sum(map(int, stat[_CPU_TICKS])) / _TICKS_PER_SECOND
         self.tasks += len(threads)
+        self._threads += threads
         stats = [stat] if alone else map(_stat, threads)
         self.busy = self.busy or any(fields[:1] in (["R"], ["D"]) for fields in stats)
         # The last thread, because a main thread that has exited shows no memory and no files.
         self._processes += threads[-1:]
         return [child for thread in threads for child in _read(f"{thread}/children").split()]
+
+    @property
+    def may_be_at_gate(self) -> bool:
+        """Some thread is waiting for the warden to decide its system call."""
+        return any(_MAYBE_AT_GATE.search(_read(f"{thread}/wchan")) for thread in self._threads)
 
     @cached_property
     def _open_files(self) -> list[tuple[str, str]]:
