@@ -12,6 +12,8 @@ import uv
 
 from tests.helpers.course import ANSWERS, ROOT, Course, notebook, read_csv, write
 
+pytestmark = pytest.mark.slow
+
 
 def run_uv(*arguments):
     subprocess.run([uv.find_uv_bin(), "--quiet", *map(str, arguments)], check=True)

@@ -187,6 +187,7 @@ def expected(results_of):
     return dict(zip(CLASS, results_of(CLASS, 1), strict=True))
 
 
+@pytest.mark.slow
 @settings(max_examples=6, phases=[Phase.generate])
 @given(st.lists(st.sampled_from(list(CLASS)), min_size=5, max_size=16), st.integers(1, 3))
 def test_any_order_any_classmates_and_any_jobs_give_the_same_results(

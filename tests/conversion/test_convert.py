@@ -168,6 +168,7 @@ def shown(source, text):
     return cell(source, outputs=[output | {"data": {"text/plain": text}}])
 
 
+@pytest.mark.slow
 def test_an_otter_master_keeps_its_scores(tmp_path):
     double, half = "def double(x):\n    return 2 * x", "def half(x):\n    return x / 2"
     first = question(

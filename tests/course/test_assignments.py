@@ -9,11 +9,8 @@ from tests.helpers.course import COMMAND, ROOT
 NAMES = sorted(path.parent.name for path in ROOT.glob("solutions/*/assignment.toml"))
 
 
-def slow_but_for_one(name):
-    return name if name == "ridge-lasso-svm" else pytest.param(name, marks=pytest.mark.slow)
-
-
-@pytest.mark.parametrize("name", [slow_but_for_one(name) for name in NAMES])
+@pytest.mark.slow
+@pytest.mark.parametrize("name", NAMES)
 def test_verifies(name):
     succeeds("verify", name)
 

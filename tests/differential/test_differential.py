@@ -15,6 +15,7 @@ OVERRIDDEN = {*INSTALLER_MAGICS, *NEED_A_SCREEN}
 NEED_OTHER_PROGRAMS_OR_HOSTS = {"pastebin", "pypy", "python2", "ruby"}
 
 
+@pytest.mark.slow
 def test_magics_the_language_and_processes_behave_as_in_jupyter():
     _, comparison = cases.compare_written()
     assert (comparison.differences, comparison.unfinished) == ({}, [])

@@ -92,6 +92,7 @@ def test_a_lock_on_a_shared_file_holds_up_nobody(tmp_path):
     assert course.totals() == {"a": "3"}
 
 
+@pytest.mark.slow
 def test_given_files_are_not_counted_against_the_student(tmp_path):
     given = {"big.bin": os.urandom(15 << 20)} | {f"images/{n}": "x" for n in range(20_001)}
     course = with_files(tmp_path, given, "[limits]\ndisk_mb = 10")

@@ -35,6 +35,7 @@ def grade_with(folder, data, files):
     ).snapshot.by_student
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(ROUNDS))
 def test_every_question_scores_as_in_otter(course, seed):
     data, submissions = generate(seed, students=3)

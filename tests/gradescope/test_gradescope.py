@@ -25,6 +25,8 @@ from tests.helpers.course import (
 )
 from tests.helpers.probes import probe
 
+pytestmark = pytest.mark.slow
+
 LATE = (
     "[late]\ndue = 2027-03-04T12:00:00Z\npercent_per_day = 10\n[gradescope]\nvisibility = 'visible'"
 )

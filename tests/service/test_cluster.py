@@ -15,6 +15,8 @@ from tests.helpers.dask_cluster import Cluster
 from tests.helpers.probes import probe
 from tests.helpers.slow_class import expected_totals, recorded, slow_class
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def cluster(tmp_path_factory):

@@ -187,6 +187,7 @@ def start(course, *, until_recorded=None, **options):
     return run
 
 
+@pytest.mark.slow
 def test_runs_killed_at_random_points_lose_nothing(course):
     write(course.folder / "class", slow_class(60))
     (scratch := course.folder / "scratch").mkdir()
