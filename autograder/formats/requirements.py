@@ -18,6 +18,7 @@ from autograder.formats.sources import parse_yaml
 from autograder.model.assignment import Inherited
 
 _STAPLES = ("matplotlib", "pandas", "scikit-learn", "scipy", "seaborn", "statsmodels", "sympy")
+_ENCODINGS = ["utf_8", "utf_16", "latin_1"]  # Only comments hold anything but ASCII.
 _OPTIONS = {"index_url": "--index-url", "extra_index_urls": "--extra-index-url"}
 _OPTIONS |= {"find_links": "--find-links"}
 
@@ -89,17 +90,20 @@ class _Reader:
         data = self._find(file := posixpath.normpath(file))
         if data and file not in self._seen:
             self._seen.add(file)
-            self._read_lines(data, posixpath.dirname(file))
+            import charset_normalizer
+
+            text = charset_normalizer.from_bytes(data, threshold=1, cp_isolation=_ENCODINGS).best()
+            self._read_lines(str(text), posixpath.dirname(file))
         return data is not None
 
-    def _read_lines(self, lines: str | bytes, folder: str) -> None:
+    def _read_lines(self, lines: str, folder: str) -> None:
         if not lines:
             return
         from pip_requirements_parser import RequirementsFile
 
         with tempfile.TemporaryDirectory() as temporary:  # The parser reads only files.
             path = Path(temporary, "requirements.txt")
-            path.write_bytes(lines.encode() if isinstance(lines, str) else lines)
+            path.write_text(lines, encoding="utf-8-sig")  # With no mark, it uses the locale's.
             parsed = RequirementsFile.from_file(str(path), include_nested=False)
         for requirement in parsed.requirements:
             self._add(requirement)

@@ -68,7 +68,8 @@ def parse_file(path: Path) -> ast.Module:
     try:
         return ast.parse(path.read_bytes())
     except SyntaxError as error:
-        raise AuthorError(f"{path}:{error.lineno}", f"SyntaxError: {error.msg}") from None
+        where = f"{path}:{error.lineno}" if error.lineno else str(path)
+        raise AuthorError(where, f"SyntaxError: {error.msg}") from None
 
 
 def parse_yaml(text: str | bytes, where: Callable[[int], str]) -> dict[str, Any]:

@@ -57,6 +57,12 @@ def test_pip_and_conda_spellings():
     assert wanted.inherited.options == ("--extra-index-url=https://packages.invalid/simple",)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_list_reads_the_same_in_any_encoding(encoding):
+    files = {"requirements.txt": "six==1.16.0\r\n# Für später\r\ntqdm\r\n".encode(encoding)}
+    assert read_requirements(files.get, []).packages == ("six==1.16.0", "tqdm", "numpy", "pandas")
+
+
 def graded(folder, cells, requirements=(), files=None, own=None, **variables):
     course = Course(folder)
     tests = {"q": ok_test("q", [{"code": ">>> x\n1", "hidden": False}])}
