@@ -16,6 +16,7 @@ class FlagKind(StrEnum):
     NO_ANSWERS = auto()
     NO_MODULE = auto()
     CODE_REPLACED = auto()
+    END_NOT_FOUND = auto()
     LATE_WITHOUT_TIME = auto()
     LATE_WITHOUT_RULE = auto()
     UNCLEAR_RESULT = auto()
@@ -46,6 +47,9 @@ _WORDING = {
     FlagKind.NO_ANSWERS: "The notebook names none of the answers. Is it the wrong assignment's?",
     FlagKind.NO_MODULE: "{about} holds answers, and was not handed in.",
     FlagKind.CODE_REPLACED: "Points were lost, and their own {about} gave way to the assignment's.",
+    FlagKind.END_NOT_FOUND: (
+        "Points were lost in {about}. Its check cell is gone, so only its last values were judged."
+    ),
     FlagKind.LATE_WITHOUT_TIME: (
         "Late, but the download gives no time, so no penalty has been applied."
     ),

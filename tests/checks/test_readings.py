@@ -61,6 +61,21 @@ def test_a_later_cell_does_not_erase_a_right_value(tmp_path):
     }
 
 
+def test_a_loss_needs_review_if_nothing_shows_where_its_question_ends(tmp_path):
+    course = cleaning(tmp_path)
+    graded(
+        course,
+        bare_code=(SETUP, PARSE, DEDUPE),
+        bare_and_stops=(SETUP, PARSE),
+        wrong_at_its_check=(SETUP, check("parse"), DEDUPE),
+    )
+    assert {name: row["status"] for name, row in course.scores().items()} == {
+        "bare_code": "needs review",
+        "bare_and_stops": "graded",
+        "wrong_at_its_check": "graded",
+    }
+
+
 def test_a_missing_column_is_named_though_the_check_picks_it_out(tmp_path):
     course = one_check(tmp_path, SETUP, "assert len(student.df['price']) == 4")
     assert scores_of(course, misnamed=SETUP.replace("price", "cost")) == {"misnamed": 0}

@@ -24,6 +24,7 @@ from autograder.execution.host.report import Report
 from autograder.execution.host.session import Program, SessionFactory
 from autograder.formats.settings_file import locate
 from autograder.model.assignment import Assignment, DeclaredAnswer, Question
+from autograder.model.flags import Flag, FlagKind
 from autograder.model.notebook import Notebook
 from autograder.model.results import CheckResult, Outcome, QuestionResult, points_earned
 
@@ -60,7 +61,18 @@ class PytestJudge:
     def judge_submission(
         self, name: str, notebook: Notebook, files: Mapping[str, bytes]
     ) -> tuple[list[QuestionResult], Report]:
-        return self.judge(notebook_program(self._assignment, name, notebook, files))
+        program = notebook_program(self._assignment, name, notebook, files)
+        results, report = self.judge(program)
+        unread = self._overwritten_later() - {id for _, id, _ in program.script.readings}
+        for result in (result for result in results if result.id in unread):
+            if {c.outcome for c in result.checks} - {Outcome.PASSED, Outcome.NOT_ANSWERED}:
+                report.flags.add(Flag(FlagKind.END_NOT_FOUND, result.id))
+        return results, report
+
+    def _overwritten_later(self) -> set[str]:
+        """Return the questions whose right answer is gone by the end of the master."""
+        asked = self.expected.names
+        return {id for id, name in self._memo.earlier_readings if name in asked.get(id, ())}
 
     def judge(self, program: Program) -> tuple[list[QuestionResult], Report]:
         found = self.examine(program)
