@@ -131,6 +131,8 @@ class _Comparison:
         theirs, ours = (Counter(map(labels.key, side)) for side in (have, wanted))
         for label in theirs - ours:
             why = "too many times" if label in ours else "that it should not have"
+            if labels.is_period(label) and not any(map(labels.is_period, ours)):
+                why = "that is a period, which none should be"
             self.fail(Stage.SHAPE, f"has a {noun} {shown(label)} {why}")
         if ours - theirs:
             self.fail(Stage.SHAPE, f"lacks at least one {noun} that it should have")

@@ -24,6 +24,10 @@ def is_column(value: object) -> bool:
     return any(is_a(value, *kind) for kind in kinds)
 
 
+def is_period(value: object) -> bool:
+    return is_a(value, "pandas", "Period")
+
+
 def is_missing(value: Any) -> bool:
     if isinstance(value, float | np.floating | np.datetime64 | np.timedelta64):
         return bool(value != value)

@@ -62,6 +62,7 @@ def test_the_same_answer_in_another_form_passes(actual, expected):
     [
         (MEANS.set_axis(list("bac")), MEANS, "2 of its 3 rows, first in row `b`"),
         (MEANS.reset_index(drop=True), MEANS, "row labelled `0` that it should not have"),
+        (MEANS.set_axis(pd.period_range("2020-01", periods=3, freq="M")), MEANS, "is a period"),
         (MEANS[:2], MEANS, "lacks at least one row"),
         (TABLE.drop(columns="town"), TABLE, "no column `town`"),
         (TABLE.assign(extra=1), TABLE, "column `extra` that it should not have"),

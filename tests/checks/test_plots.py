@@ -8,6 +8,7 @@ from tests.helpers.course import notebook, write
 SETUP = """
 import matplotlib.pyplot as plt, numpy as np, pandas as pd
 counts = pd.Series([3, 1], ["red", "blue"])
+monthly = pd.Series([3, 1], pd.date_range("1970-02-01", periods=2, freq="MS"))
 grid = pd.DataFrame([[1, 2], [3, 4]], ["a", "b"], ["x", "y"])
 """
 PLOTS = {
@@ -21,6 +22,13 @@ PLOTS = {
         "counts.plot.barh(color='green')",
         "sns.barplot(x=counts.values, y=counts.index, color='green', saturation=1)",
         "counts.plot.bar(color='green')",
+    ),
+    "dates": (
+        "assert_close(axes.lines, [[[31, 3], [59, 1]]])",
+        "plt.plot(monthly)",
+        "monthly.plot()",
+        "sns.lineplot(monthly)",
+        "monthly.shift(freq='MS').plot()",
     ),
     "pie": (
         "assert_close(dict(axes.wedges), {'red': 0.75, 'blue': 0.25}, tolerance=1e-6)",

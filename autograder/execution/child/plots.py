@@ -1,5 +1,6 @@
 """Describes what a matplotlib figure shows, as data, whether pandas, seaborn or pyplot drew it."""
 
+import contextlib
 from typing import Any
 
 
@@ -29,7 +30,7 @@ def _describe_axes(axes: Any) -> dict[str, Any]:
         "xticks": [label for _, label in _ticks(axes.xaxis)],
         "yticks": [label for _, label in _ticks(axes.yaxis)],
         "legend": [text.get_text() for text in legend.get_texts()] if legend else [],
-        "lines": [line.get_xydata() for line in lines],
+        "lines": [_points(line, axes) for line in lines],
         "line_colours": [_colour(line.get_color()) for line in lines],
         "scatters": [_numbers(points.get_offsets()) for points in scatters],
         "scatter_colours": [_point_colours(points) for points in scatters],
@@ -44,6 +45,20 @@ def _describe_axes(axes: Any) -> dict[str, Any]:
             for level, curves in zip(contours.levels, contours.allsegs, strict=False)
         ],
     }
+
+
+def _points(line: Any, axes: Any) -> Any:
+    """pandas counts evenly spaced dates in periods, where matplotlib counts any date in days."""
+    points = line.get_xydata().copy()
+    has_periods = getattr(axes, "freq", None) and axes.xaxis.have_units()  # Durations have none.
+    if has_periods and line.get_transform() == axes.transData and not (points[:, 0] % 1).any():
+        import pandas as pd
+        from matplotlib.dates import date2num
+
+        counts, period = points[:, 0].astype("int64"), pd.PeriodDtype(axes.freq)
+        with contextlib.suppress(ValueError, OverflowError):  # A line far outside any calendar.
+            points[:, 0] = date2num(pd.arrays.PeriodArray(counts, period).to_timestamp().to_numpy())
+    return points
 
 
 def _bars(axes: Any) -> dict[str, Any]:
