@@ -17,6 +17,8 @@ from tests.helpers.nbgrader_courses import (
     written,
 )
 
+pytestmark = pytest.mark.slow
+
 SETUP = """
 import numpy as np
 from nose.tools import assert_equal
@@ -155,7 +157,6 @@ def test_a_test_that_changes_a_module_does_not_move(tmp_path):
     assert "It changes `math.fsum`" in course.run("convert", "source/hw").stdout
 
 
-@pytest.mark.slow
 def test_each_notebook_becomes_an_assignment(tmp_path):
     course = NbgraderCourse(tmp_path, generated_source(random.Random(0)))
     done = course.run("convert", "source/hw")
@@ -168,7 +169,6 @@ def shown(source, text):
     return cell(source, outputs=[output | {"data": {"text/plain": text}}])
 
 
-@pytest.mark.slow
 def test_an_otter_master_keeps_its_scores(tmp_path):
     double, half = "def double(x):\n    return 2 * x", "def half(x):\n    return x / 2"
     first = question(
