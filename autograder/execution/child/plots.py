@@ -53,11 +53,11 @@ def _points(line: Any, axes: Any) -> Any:
     has_periods = getattr(axes, "freq", None) and axes.xaxis.have_units()  # Durations have none.
     if has_periods and line.get_transform() == axes.transData and not (points[:, 0] % 1).any():
         import pandas as pd
-        from matplotlib.dates import date2num
 
         counts, period = points[:, 0].astype("int64"), pd.PeriodDtype(axes.freq)
         with contextlib.suppress(ValueError, OverflowError):  # A line far outside any calendar.
-            points[:, 0] = date2num(pd.arrays.PeriodArray(counts, period).to_timestamp().to_numpy())
+            starts = pd.arrays.PeriodArray(counts, period).to_timestamp()
+            points[:, 0] = (starts - pd.Timestamp("1970-01-01")) / pd.Timedelta("1D")
     return points
 
 
