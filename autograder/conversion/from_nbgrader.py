@@ -14,12 +14,11 @@ from autograder.conversion.scope import Scope
 from autograder.folders import Content
 from autograder.formats.markers import SOLUTION_MARK
 from autograder.formats.nbgrader.course import Course
-from autograder.formats.nbgrader.source import Role, SourceCell, SourceNotebook
+from autograder.formats.nbgrader.source import ANSWER_ROLES, Role, SourceCell, SourceNotebook
 from autograder.formats.shorthand import DEFAULT_CONFIG
 from autograder.model.assignment import RESERVED_IDS, Assignment
 from autograder.model.notebook import Cell, read_notebook
 
-_ANSWERS = (Role.ANSWER, Role.WRITTEN)
 _NOT_FOR_STUDENTS = re.compile(r"(test_.*|answers.*|conftest)\.py|autotests\.yml")
 _LEAVES_NO_SCORE = re.compile(r"print|display|(\w+\.)*assert\w*")
 
@@ -47,7 +46,9 @@ def drafts(assignment: Assignment, notebooks: list[SourceNotebook], name: str) -
                 ".ipynb", (assignment.path / notebook.name).read_bytes()
             ).cells
         }
-        solutions = [c.source for c in notebook.cells if c.role in _ANSWERS and c.kind == "code"]
+        solutions = [
+            c.source for c in notebook.cells if c.role in ANSWER_ROLES and c.kind == "code"
+        ]
         tests = _tests(notebook, Scope(solutions, modules.keys() - own, own))
         master = _Master(notebook, tests, pictures, own_name if len(notebooks) > 1 else name, kept)
         cells = [_as_handed_in(notebook, cell) for cell in notebook.cells]
@@ -77,7 +78,7 @@ def _id_of(cell: SourceCell) -> str:
 
 
 def _as_handed_in(notebook: SourceNotebook, cell: SourceCell) -> Cell:
-    is_answer = cell.role in _ANSWERS and cell.kind == "code"
+    is_answer = cell.role in ANSWER_ROLES and cell.kind == "code"
     source = _marked(notebook, cell) if is_answer else notebook.released(cell)
     return Cell(0, cell.kind, source, {"nbgrader": {"grade_id": cell.id}})
 
@@ -171,11 +172,11 @@ class _Master:
     def _question(self, settings: dict[str, object], cells: list[SourceCell]) -> Iterator[Cell]:
         yield _raw("# BEGIN QUESTION", settings)
         if settings.get("manual") and not any(
-            c.kind == "markdown" and c.role not in _ANSWERS for c in cells
+            c.kind == "markdown" and c.role not in ANSWER_ROLES for c in cells
         ):
             yield Cell(0, "markdown", f"**{settings['name']}**")  # An answer is found below this.
         for cell in cells:
-            yield from self._answer(cell) if cell.role in _ANSWERS else self._given(cell)
+            yield from self._answer(cell) if cell.role in ANSWER_ROLES else self._given(cell)
             if cell.role is Role.TASK and self._notebook.regions.scheme[0] in cell.source:
                 scheme = cell.source.partition(self._notebook.regions.scheme[0])[2]
                 yield from _solution(Cell(0, "markdown", f"Mark scheme{scheme}"))

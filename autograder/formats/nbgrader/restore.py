@@ -7,12 +7,17 @@ import difflib
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from autograder.formats.nbgrader.source import Role, SourceCell, SourceNotebook, metadata_of
+from autograder.formats.nbgrader.source import (
+    ANSWER_ROLES,
+    Role,
+    SourceCell,
+    SourceNotebook,
+    metadata_of,
+)
 from autograder.model.notebook import MAX_CELLS, Cell, Notebook
 
 _ALIKE = 0.85
 _LONGEST_COMPARED = 500
-_ANSWERS = (Role.ANSWER, Role.WRITTEN)
 _RESTORED = (Role.LOCKED, Role.TEST, Role.TASK)
 
 
@@ -51,7 +56,7 @@ class _Restoration:
         for index, original in enumerate(self._originals):
             if not (original.id and (found := copies.get(original.id))):
                 continue
-            if original.role in _ANSWERS:
+            if original.role in ANSWER_ROLES:
                 last_answer = self._settle_answer(index, found)
             else:
                 intact = [p for p in found if self._texts[p] == self._released[index]] or found
@@ -75,7 +80,9 @@ class _Restoration:
         ours = [index for index in range(len(self._originals)) if index not in self._places]
         theirs = [position for position in range(len(self._cells)) if position not in taken]
         # Untouched answers all look alike, so they would be matched to the wrong question.
-        ours = [i for i in ours if self._released[i] and self._originals[i].role not in _ANSWERS]
+        ours = [
+            i for i in ours if self._released[i] and self._originals[i].role not in ANSWER_ROLES
+        ]
         keys = [self._released[i] for i in ours], [self._texts[p] for p in theirs]
         for a, b, size in difflib.SequenceMatcher(None, *keys, False).get_matching_blocks():
             self._places.update(zip(ours[a : a + size], theirs[b : b + size], strict=True))
@@ -86,7 +93,7 @@ class _Restoration:
                 free.remove(alike[0])
         tests = (i for i, original in enumerate(self._originals) if original.role is Role.TEST)
         known = {self._released[index] for index in tests}
-        stubs = (i for i, original in enumerate(self._originals) if original.role in _ANSWERS)
+        stubs = (i for i, original in enumerate(self._originals) if original.role in ANSWER_ROLES)
         # Running a test twice could use up what it tests, and a stray stub would undo an answer.
         known |= {self._released[index] for index in stubs}
         self._dropped.update(position for position in free if self._texts[position] in known)
@@ -129,6 +136,6 @@ class _Restoration:
         later = (self._places[i] for i in sorted(self._places) if i > index)
         end = next((position for position in later if position > start), len(self._cells))
         role, passed = self._originals[index].role, self._originals[max(before, 0) : index]
-        follows_work = any(cell.role in _ANSWERS for cell in passed)
+        follows_work = any(cell.role in ANSWER_ROLES for cell in passed)
         is_late = role is Role.TEST or (role is Role.LOCKED and follows_work)
         return end - 0.25 if is_late else start + 0.25

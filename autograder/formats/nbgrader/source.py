@@ -26,6 +26,9 @@ class Role(Enum):
     """An instruction, which a person marks by the work that follows it."""
 
 
+ANSWER_ROLES = (Role.ANSWER, Role.WRITTEN)
+
+
 class Regions(Struct, frozen=True):
     solution: Markers
     hidden: Markers
@@ -53,7 +56,7 @@ class SourceNotebook(Struct, frozen=True):
     def released(self, cell: SourceCell) -> str:
         """Return the cell as the handout has it."""
         regions = self.regions
-        if cell.role not in (Role.ANSWER, Role.WRITTEN):
+        if cell.role not in ANSWER_ROLES:
             return replaced(replaced(cell.source, regions.hidden, ""), regions.scheme, "")
         stub = regions.code_stub if cell.kind == "code" else regions.text_stub
         is_marked = regions.solution[0] in cell.source
