@@ -1,5 +1,6 @@
 """Works out what the workers need before the first of them starts."""
 
+import dataclasses
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -37,6 +38,7 @@ def prepare(
     modules = {module for name in declared for module in environment.modules_of(name)}
     master = [*(source for _, source in assignment.reference), *assignment.modules.values()]
     preload = Preload.plan(modules, master, [*assignment.support_files, *assignment.modules])
+    preload = dataclasses.replace(preload, handout=assignment.handout_code)
     home = assignment.path.parent
     hidden = {assignment.path, *(home / name.partition("/")[0] for name in assignment.sources)}
     hidden |= {folder / ".git" for folder in assignment.path.parents} | set(secret)

@@ -163,6 +163,10 @@ def _clear_up_and_exit(backend: Backend) -> NoReturn:
 
 
 def main() -> None:
+    if hasattr(os, "SCHED_BATCH"):
+        # A student's process then runs on after each report, and does not give way to its reader.
+        with contextlib.suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     gc.disable()  # Starting up makes many objects and little garbage.
     jobs, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     null = os.open(os.devnull, os.O_RDWR)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+HANDOUT_FILE = "handout.json"
+"""How the handout's cells reach the fork server, as they may be too long for an argument."""
 _IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +import +\(?([\w, ]*)|import +([\w., ]+))", re.M)
 
 
@@ -13,6 +15,8 @@ class Preload:
     """Public modules of declared packages. No other is trusted to run outside the sandbox."""
     base: tuple[str, ...] = ()
     """Those that the master imports, which every notebook gets."""
+    handout: tuple[str, ...] = ()
+    """The code cells that students were given, which are compiled ahead."""
 
     @classmethod
     def plan(cls, declared: set[str], master: Iterable[str], files: Iterable[str]) -> "Preload":

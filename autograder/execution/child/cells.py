@@ -17,6 +17,7 @@ from IPython.core.interactiveshell import ExecutionResult
 from autograder.execution.child import (
     cell_tests,
     figures,
+    given_cells,
     refusals,
     seeding,
     statements,
@@ -176,6 +177,8 @@ class CellRunner:
     def _parse(self, source: str, file: str) -> ast.Module | None:
         if not self._shell.run_statements:
             return None
+        if not self._shell.ast_transformers and (body := given_cells.parsed(source)):
+            return ast.Module(body, [])
         body, errors = statements.parse(source, salvage=self._script.forgiving)
         for error in errors:
             _, line = tracebacks.place(file, error.lineno) or (0, 1)

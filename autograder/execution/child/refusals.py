@@ -2,6 +2,7 @@
 
 import ast
 import errno
+import functools
 import os
 import re
 import socket
@@ -125,6 +126,7 @@ def _first_line(error: BaseException) -> str:
         return ""
 
 
+@functools.cache
 def may_be_silent(source: str) -> bool:
     return bool(_WORTH_READING.search(source))
 

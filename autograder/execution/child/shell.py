@@ -14,7 +14,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from traitlets.config import Config
 
-from autograder.execution.child import refusals
+from autograder.execution.child import given_cells, refusals
 from autograder.execution.child.stand_ins import ignore
 from autograder.execution.protocol.script import NothingInstalled
 
@@ -43,6 +43,10 @@ class Compiler(CachingCompiler):
 
     def ast_parse(self, source: str, filename: str = "<unknown>", symbol: str = "exec") -> Any:
         return self.parse(source, filename) or super().ast_parse(source, filename, symbol)
+
+    def __call__(self, source: Any, filename: str, symbol: str, *more: Any, **named: Any) -> Any:
+        ready = given_cells.compiled(source, filename, symbol, self.flags)
+        return ready or super().__call__(source, filename, symbol, *more, **named)
 
 
 class _Transformers(TransformerManager):

@@ -2,6 +2,7 @@
 
 import ast
 import dis
+import functools
 import re
 from collections.abc import Iterator
 from types import CodeType, FunctionType
@@ -102,11 +103,16 @@ def is_stub(function: Any) -> bool:
     return all(step.opname in _DOES_NOTHING for step in dis.get_instructions(code))
 
 
+@functools.cache
+def names_read(statement: ast.stmt) -> frozenset[str]:
+    """A definition reads none until it is called."""
+    nodes = () if isinstance(statement, DEFINITIONS + IMPORTS) else ast.walk(statement)
+    return frozenset(node.id for node in nodes if isinstance(node, ast.Name))
+
+
 def own_functions_reached(statement: ast.stmt, notebook: dict[str, object]) -> list[str]:
     """Name the notebook's functions and classes that running this statement might call."""
-    if isinstance(statement, DEFINITIONS + IMPORTS):
-        return []
-    pending = [node.id for node in ast.walk(statement) if isinstance(node, ast.Name)]
+    pending = list(names_read(statement))
     reached = set()
     while pending:
         value = notebook.get(name := pending.pop())

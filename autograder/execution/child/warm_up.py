@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from autograder.execution.child import figures, refusals, seeding, stand_ins
+from autograder.execution.child import figures, given_cells, refusals, seeding, stand_ins
 from autograder.execution.child.server import Server
 from autograder.execution.child.shell import create_shell
 from autograder.execution.protocol import libraries
@@ -19,13 +19,14 @@ from autograder.execution.protocol.values import Handle
 MakeServer = Callable[[int, int], Server]
 
 
-def warm_up(modules: Iterable[str]) -> MakeServer:
+def warm_up(modules: Iterable[str], handout: Iterable[str] = ()) -> MakeServer:
     shell = create_shell()
     stand_ins.install()
     seeding.install()
     figures.install()
     refusals.install()
     preload(["numpy.random", *modules])
+    given_cells.prepare(shell, handout)
     return partial(Server, shell)
 
 

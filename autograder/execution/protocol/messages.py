@@ -123,6 +123,8 @@ Message = (
     | Checkpoint
 )
 _KINDS: dict[str, type[Message]] = {kind.__name__: kind for kind in Message.__args__}
+_REPORTS = {Started, PassedOver, RanLate, Tested, Refused}
+"""These are sent often, and their fields are JSON as they stand."""
 
 
 @dataclass
@@ -142,6 +144,9 @@ class Channel:
     """About how much memory the last message received fills."""
 
     def send(self, message: Message) -> None:
+        if type(message) in _REPORTS:
+            write_frame(self.write_fd, [type(message).__name__, vars(message), 0], [])
+            return
         is_call = isinstance(message, Request | Callback)
         encoder = Encoder(self.export, Crossing(is_call, not self.pack, self.ties, self.unreadable))
         fields = {name: encoder.encode(value) for name, value in vars(message).items()}
@@ -154,6 +159,8 @@ class Channel:
         try:
             name, fields, packed = tree
             kind = _KINDS[name]
+            if kind in _REPORTS:
+                return self.build(fields, kind)
             parcels = self.unpack(blob[:packed]) if self.unpack and packed else ()
             crossing = Crossing(kind in (Request, Callback), not self.unpack, self.ties)
             decoder = Decoder(blob[packed:], self.resolve, crossing, parcels)

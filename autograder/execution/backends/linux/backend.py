@@ -1,6 +1,7 @@
 """The worker's end of the warden. It imports nothing that needs Landlock or libseccomp."""
 
 import contextlib
+import json
 import os
 import shutil
 import signal
@@ -16,7 +17,7 @@ from autograder.errors import AutograderError
 from autograder.execution.backends import support
 from autograder.execution.backends.interpreter import Containment, furnish, start_python
 from autograder.execution.backends.machine import MachineFault
-from autograder.execution.backends.preload import Preload
+from autograder.execution.backends.preload import HANDOUT_FILE, Preload
 from autograder.execution.backends.process import Exit, Process
 from autograder.execution.protocol import control
 from autograder.model.limits import Limits
@@ -40,6 +41,7 @@ class LinuxBackend:
         self._containment, self._preload, self._support = containment, preload, support
         self._home = home = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
         self._shares_files: bool | None = None
+        (home / HANDOUT_FILE).write_text(json.dumps(preload.handout))
         options = {
             "confined": True,
             "limits": asdict(limits),

@@ -7,16 +7,19 @@ one is forked from the nearest, and has only the difference to import.
 
 import contextlib
 import gc
+import json
 import os
 import signal
 import socket
 import traceback
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from autograder.execution.backends.linux.confine import Sandbox
 from autograder.execution.backends.linux.usage import Usage
+from autograder.execution.backends.preload import HANDOUT_FILE
 from autograder.execution.protocol import control
 
 if TYPE_CHECKING:
@@ -90,7 +93,8 @@ def _start(sandbox: Sandbox, warden: socket.socket, modules: list[str]) -> NoRet
             signal.signal(number, signal.SIG_DFL)
         from autograder.execution.child.warm_up import rehearse, warm_up
 
-        make_server = warm_up(modules)
+        make_server = warm_up(modules, json.loads(Path(HANDOUT_FILE).read_bytes()))
+        gc.freeze()  # IPython collects garbage as the rehearsal ends.
         rehearse(make_server)
         _serve(sandbox, warden, make_server)
     except ConnectionError:
