@@ -29,7 +29,7 @@ from autograder.scoring.snapshot import Snapshot
 from autograder.scoring.standing import Standing
 from autograder.service.fingerprint import fingerprint
 from autograder.service.jobs import Graded, grade_files
-from autograder.service.local import LocalService, core_count
+from autograder.service.local import core_count, open_service
 from autograder.service.service import GradingService
 from autograder.service.setup import prepare
 from autograder.service.worker import Job, Setup, WorkerFailed
@@ -93,6 +93,9 @@ def grade(
         stack.enter_context(sole_run(folder))
         book = stack.enter_context(contextlib.closing(Gradebook(folder, create=bool(paths))))
         earlier = book.outline
+        # With a new class there is sure to be work, so its workers start ahead of it.
+        is_new = earlier is None and len(download.submissions) > 0
+        service = _service(stack, jobs, scheduler, len(download.submissions)) if is_new else None
         _require_same_assignment(folder, earlier, loaded.outline)
         if not regrade:
             _require_same_tests(book, loaded)
@@ -115,13 +118,13 @@ def grade(
         refused = sum(attempt.is_refused and attempt.id not in known for attempt in contenders)
 
         # The workers start first: if the checks are broken, the results stay as they were.
-        service = stack.enter_context(_service(jobs, scheduler, len(todo))) if todo else None
-        if service:
+        if todo:
+            service = service or _service(stack, jobs, scheduler, len(todo))
             service.warm(setup)
         book.use_checks(outline, current)
         book.set_fact("identity", json.encode([str(loaded.path.parent), loaded.identity]))
         try:
-            if service:
+            if service and todo:
                 _grade_all(service, setup, todo, book, progress)
             if loaded.records:
                 adopt_decisions(loaded.records, book)
@@ -190,12 +193,10 @@ def _few_covering(paths: list[Path]) -> set[Path]:
     )
 
 
-def _service(jobs: int | None, scheduler: str | None, work: int) -> GradingService:
-    if scheduler:
-        from autograder.service.cluster import ClusterService
-
-        return ClusterService(scheduler)
-    return LocalService(min(jobs or core_count(), work))
+def _service(
+    stack: contextlib.ExitStack, jobs: int | None, scheduler: str | None, work: int
+) -> GradingService:
+    return stack.enter_context(open_service(min(jobs or core_count(), work), scheduler))
 
 
 def _grade_all(

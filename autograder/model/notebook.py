@@ -161,9 +161,8 @@ def _cell(number: int, raw: dict[str, Any]) -> Cell:
 def multiline(value: object) -> str:
     """Notebooks hold text as a string or as a list of lines."""
     lines = value if isinstance(value, list) else [value]
-    return (
-        "".join(line for line in lines if isinstance(line, str)).encode(errors="replace").decode()
-    )
+    text = "".join([line for line in lines if isinstance(line, str)])
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _part[T](parent: object, key: str, kind: type[T]) -> T:

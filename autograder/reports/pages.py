@@ -8,7 +8,8 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from autograder.model.assignment import Outline
+from autograder.model.assignment import Outline, Question
+from autograder.model.results import QuestionResult
 from autograder.reports import overview
 from autograder.scoring.snapshot import Snapshot
 from autograder.scoring.standing import Standing
@@ -34,6 +35,7 @@ def templates() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters.update(points=points, code=_code_spans, count_of=count)
+    environment.globals.update(verdicts=_verdicts)
     return environment
 
 
@@ -52,6 +54,15 @@ def student_view(outline: Outline, standing: Standing) -> dict[str, Any]:
         "is_held": bool(standing.held_by),
         "comments": standing.comments,
     }
+
+
+@functools.lru_cache(2000)
+def _verdicts(
+    question: Question, result: QuestionResult | None, score: float | None, *comments: str
+) -> Markup:
+    """Much of a class has the same verdicts for a question."""
+    macros: Any = templates().get_template("verdicts.html").module
+    return Markup(macros.verdicts(question, result, score, comments))
 
 
 def feedback_page(outline: Outline, standing: Standing) -> bytes:

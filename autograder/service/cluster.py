@@ -93,7 +93,8 @@ class _Station(distributed.WorkerPlugin):
 
     def run[T](self, job: Job[T]) -> T | WorkerFailed:
         if (thread := threading.get_ident()) not in self._workers:
-            self._workers[thread] = Worker(self._setup)
+            self._workers[thread] = Worker()
+            self._workers[thread].assign(self._setup)
         return run_twice_at_most(self._workers[thread], job)
 
     def teardown(self, worker: Any) -> None:
@@ -138,6 +139,7 @@ class ClusterService(GradingService):
     def __init__(self, address: str) -> None:
         self._address = address
         self._stations: dict[Setup, str] = {}
+        self._running: dict[object, Setup] = {}
         self._lock = threading.RLock()
         self._threads, self._counted = 1, 0.0
         if address.startswith("tls://"):
@@ -182,10 +184,22 @@ class ClusterService(GradingService):
                 reason = _OTHER_VERSION if digest else "it lacks autograder"
                 raise AutograderError(f"Worker {name} is refused: {reason}.")
 
-    def close(self, *, at_once: bool = False) -> None:
-        for name in self._stations.values() if self._client.status == "running" else ():
+    def release(self, setup: Setup) -> bool:
+        with self._lock:
+            if any(setup is other for other in list(self._running.values())):
+                return False
+            if name := self._stations.pop(setup, None):
+                self._unregister(name)
+        return True
+
+    def _unregister(self, name: str) -> None:
+        if self._client.status == "running":
             with contextlib.suppress(Exception):  # The scheduler may be what went wrong.
                 self._client.unregister_worker_plugin(name)
+
+    def close(self, *, at_once: bool = False) -> None:
+        for name in self._stations.values():
+            self._unregister(name)
         self._client.close()
 
     def run[K, T](
@@ -201,10 +215,11 @@ class ClusterService(GradingService):
     def _lost(self) -> AutograderError:
         return AutograderError(f"Lost the scheduler at {self._address}. A rerun carries on.")
 
-    def _most_in_flight(self) -> int:
+    @property
+    def size(self) -> int:
         if time.monotonic() - self._counted > 1:  # Workers may come and go.
             self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
-        return 4 * max(self._threads, 1)
+        return max(self._threads, 1)
 
     def submit[T](self, setup: Setup, job: Job[T]) -> Future[T | WorkerFailed]:
         """Dask runs a lost task again, but gives each one answer, so nobody is recorded twice."""
@@ -222,5 +237,8 @@ class ClusterService(GradingService):
             except BaseException as error:
                 outcome.set_exception(AutograderError(f"The cluster failed: {error!r}"))
 
-        self._client.submit(_run, self._station(setup), job, pure=False).add_done_callback(finish)
+        task = self._client.submit(_run, self._station(setup), job, pure=False)
+        self._running[outcome] = setup
+        outcome.add_done_callback(self._running.pop)
+        task.add_done_callback(finish)
         return outcome

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import queue
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from autograder.service.service import GradingService
 from autograder.service.worker import Job, Setup, Worker, WorkerFailed, run_twice_at_most
 
-_WARM_ASSIGNMENTS = 4
+_WARM_ASSIGNMENTS = 8
 
 
 def core_count() -> int:
@@ -27,36 +26,43 @@ def _cores_for(workers: int) -> Sequence[int | None]:
     return [None] * workers
 
 
-class _Seat:
-    """Runs one job at a time, and keeps a worker for each assignment that it has lately served."""
+def open_service(size: int, scheduler: str | None, *, overflow: int = 0) -> GradingService:
+    if scheduler:
+        from autograder.service.cluster import ClusterService
 
-    def __init__(self, core: int | None) -> None:
-        self._core = core
-        self.workers: dict[Setup, Worker] = {}
+        return ClusterService(scheduler)
+    return LocalService(size, overflow=overflow)
 
-    def worker_for(self, setup: Setup) -> Worker:
-        worker = self.workers.pop(setup) if setup in self.workers else Worker(setup, self._core)
-        self.workers[setup] = worker
-        for stale in list(self.workers)[:-_WARM_ASSIGNMENTS]:
-            self.workers.pop(stale).close()
-        return worker
+
+class _Crew:
+    """One assignment's workers, and the support files that they share."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.staging = contextlib.ExitStack()
+        self.setup = self.staging.enter_context(setup.on_this_machine())
+        self.idle: list[Worker] = []
+        self.busy: list[Worker] = []
 
 
 class LocalService(GradingService):
-    def __init__(self, size: int) -> None:
-        self._seats = [_Seat(core) for core in _cores_for(size)]
-        self._threads = ThreadPoolExecutor(size)
-        self._free: queue.LifoQueue[_Seat] = queue.LifoQueue()
-        for seat in self._seats:
-            self._free.put(seat)
-        self._staged: dict[Setup, Setup] = {}
-        self._staging = contextlib.ExitStack()
-        self._staging_lock, self._warming_lock = threading.Lock(), threading.Lock()
+    def __init__(self, size: int, *, overflow: int = 0) -> None:
+        """With `overflow`, that many more jobs may run at once, and share the cores."""
+        self._cores = _cores_for(size)
+        self._threads = ThreadPoolExecutor(size + overflow)
+        self._lock = threading.Lock()
+        self._crews: dict[Setup, _Crew] = {}
+        """With the last used last."""
+        self._unassigned = [Worker(core) for core in self._cores]
+        """They load their modules while the caller gets its set-up ready."""
+
+    @property
+    def size(self) -> int:
+        return len(self._cores)
 
     def warm(self, setup: Setup) -> None:
-        with self._warming_lock, contextlib.ExitStack() as seats:
+        with contextlib.ExitStack() as borrowed:
             # All are started before any is waited for, so that they start side by side.
-            workers = [seats.enter_context(self._worker(setup)) for _ in self._seats]
+            workers = [borrowed.enter_context(self._worker(setup)) for _ in self._cores]
             for worker in workers:
                 worker.send_setup()
             for worker in workers:
@@ -71,25 +77,53 @@ class LocalService(GradingService):
 
     @contextlib.contextmanager
     def _worker(self, setup: Setup) -> Iterator[Worker]:
-        with self._staging_lock:
-            if setup not in self._staged:
-                self._staged[setup] = self._staging.enter_context(setup.on_this_machine())
-        seat = self._free.get()
+        with self._lock:
+            crew = self._crews.pop(setup) if setup in self._crews else _Crew(setup)
+            self._crews[setup] = crew
+            worker = self._take_idle(crew) or self._recruit(crew)
+            crew.busy.append(worker)
+            stale = list(self._crews)[:-_WARM_ASSIGNMENTS]
         try:
-            yield seat.worker_for(self._staged[setup])
+            for other in stale:
+                self.release(other)
+            yield worker
         finally:
-            self._free.put(seat)
+            with self._lock:
+                crew.busy.remove(worker)
+                crew.idle.append(worker)
 
-    def _most_in_flight(self) -> int:
-        return 3 * len(self._seats)
+    def _take_idle(self, crew: _Crew) -> Worker | None:
+        """Prefer one on a free core, and of those the one that was used last."""
+        taken = {worker.core for other in self._crews.values() for worker in other.busy} - {None}
+        crew.idle.sort(key=lambda worker: worker.core not in taken)
+        return crew.idle.pop() if crew.idle else None
 
-    def _all_workers(self) -> list[Worker]:
-        return [worker for seat in self._seats for worker in list(seat.workers.values())]
+    def _recruit(self, crew: _Crew) -> Worker:
+        if self._unassigned:
+            worker = self._unassigned.pop(0)
+        else:
+            worker = Worker(self._cores[len(crew.busy)] if len(crew.busy) < self.size else None)
+        worker.assign(crew.setup)
+        return worker
+
+    def release(self, setup: Setup) -> bool:
+        with self._lock:
+            if setup in self._crews and self._crews[setup].busy:
+                return False
+            crew = self._crews.pop(setup, None)
+        if crew:
+            with crew.staging, ThreadPoolExecutor(self.size) as closers:
+                closers.map(Worker.close, crew.idle)
+        return True
 
     def close(self, *, at_once: bool = False) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        for worker in self._all_workers() if at_once else ():
+        with self._lock:
+            busy = [worker for crew in self._crews.values() for worker in crew.busy]
+        for worker in (*self._unassigned, *(busy if at_once else ())):
             worker.kill()
         self._threads.shutdown()
-        with self._staging, ThreadPoolExecutor(len(self._seats)) as closers:
-            closers.map(Worker.close, self._all_workers())
+        for worker in self._unassigned:
+            worker.close()
+        for setup in list(self._crews):
+            self.release(setup)

@@ -9,6 +9,7 @@ from typing import Self
 
 from autograder.service.worker import Job, Setup, WorkerFailed
 
+_JOBS_AHEAD = 4
 _BATCH_SECONDS = 0.25
 """Saving results costs a flush of the disk, however many there are."""
 
@@ -25,11 +26,17 @@ class GradingService(ABC):
         """A job that is lost is tried once more."""
 
     @abstractmethod
+    def release(self, setup: Setup) -> bool:
+        """Stop an assignment's workers, unless one is busy. Return whether they have gone."""
+
+    @abstractmethod
     def close(self, *, at_once: bool = False) -> None:
         """With `at_once`, jobs that are running are abandoned too."""
 
+    @property
     @abstractmethod
-    def _most_in_flight(self) -> int: ...
+    def size(self) -> int:
+        """How many jobs can run at full speed."""
 
     def run[K, T](
         self, setup: Setup, jobs: Iterable[tuple[K, Job[T]]]
@@ -43,7 +50,7 @@ class GradingService(ABC):
         batch: list[tuple[K, T | WorkerFailed]] = []
         due = 0.0
         while True:
-            for key, job in islice(waiting, max(self._most_in_flight() - len(pending), 0)):
+            for key, job in islice(waiting, max(_JOBS_AHEAD * self.size - len(pending), 0)):
                 pending[self.submit(setup, job)] = key
             if batch and (not pending or time.monotonic() >= due):
                 yield batch

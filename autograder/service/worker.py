@@ -63,10 +63,14 @@ class WorkerFailed(Exception):
 
 
 class Worker:
-    def __init__(self, setup: Setup, core: int | None = None) -> None:
-        self._setup, self._core = setup, core
+    def __init__(self, core: int | None = None) -> None:
+        self.core = core
         self._killed = False
         self._start()
+
+    def assign(self, setup: Setup) -> None:
+        """It serves one assignment for life."""
+        self._setup = setup
 
     def _start(self) -> None:
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
@@ -81,8 +85,8 @@ class Worker:
             env=environment,
             start_new_session=True,
         )
-        if self._core is not None:
-            os.sched_setaffinity(self._process.pid, {self._core})
+        if self.core is not None:
+            os.sched_setaffinity(self._process.pid, {self.core})
         self._is_ready = self._has_setup = False
 
     def _tell(self, message: object) -> None:
@@ -184,13 +188,13 @@ def main() -> None:
             _send(replies, (True, pickle.load(jobs)(grader)))
 
     try:
+        from autograder.execution.host.session import SessionFactory
+        from autograder.service.grader import with_grader
+
         setup: Setup = pickle.load(jobs)
         limits = setup.assignment.settings.limits
         # First, so that the fork server loads its packages while this process loads pytest.
         with contextlib.closing(setup.open_backend()) as backend:
-            from autograder.execution.host.session import SessionFactory
-            from autograder.service.grader import with_grader
-
             signal.signal(signal.SIGTERM, lambda *_: _clear_up_and_exit(backend))
             with_grader(setup.assignment, SessionFactory(backend, limits), setup.support, serve)
     except BaseException as error:

@@ -1,6 +1,7 @@
 """The IPython shell that cells run in. docs/jupyter.md names each thing that it overrides."""
 
 import ast
+import functools
 import re
 import subprocess
 import tempfile
@@ -50,6 +51,19 @@ class Compiler(CachingCompiler):
 
 
 class _Transformers(TransformerManager):
+    def __init__(self) -> None:
+        super().__init__()
+        self._own = self._all()
+        self._transform_as_shipped = functools.cache(super().transform_cell)
+
+    def _all(self) -> list[Any]:
+        return [*self.cleanup_transforms, *self.line_transforms, *self.token_transformers]
+
+    def transform_cell(self, cell: str) -> str:
+        """The handout's cells were transformed before the fork, which holds for IPython's own."""
+        is_as_shipped = self._all() == self._own
+        return self._transform_as_shipped(cell) if is_as_shipped else super().transform_cell(cell)
+
     def do_token_transforms(self, lines: list[str]) -> Any:
         """Tokenising takes longer than most cells take to run, so plain Python is spared it."""
         plain = not _MAY_BE_IPYTHON.search("".join(lines))
@@ -79,6 +93,10 @@ class ZMQInteractiveShell(InteractiveShell):
     may_reload = False
     """The notebook could write a module. Otherwise %autoreload would only cost time."""
     compile: Compiler
+    # As traits, these would notify observers that they never have, after every cell.
+    execution_count: Any = 1
+    last_execution_succeeded: Any = True
+    last_execution_result: Any = None
 
     def move_to(self, folder: str, temp: str) -> None:
         """Start in another folder than the one that this shell was made in."""

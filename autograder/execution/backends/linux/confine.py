@@ -72,6 +72,11 @@ class Sandbox:
         for path in (root, workspace.folder, workspace.temp):
             os.chown(path, _FIRST_SPARE_UID + number, _FIRST_SPARE_UID + number)
 
+    def note_inherited_memory(self) -> None:
+        """A fork server calls this once it is warm. What it holds is not its students' doing."""
+        pages = int(Path("/proc/self/statm").read_text().split()[5])
+        self._inherited = pages * resource.getpagesize()
+
     def enter(self, folder: str, ruleset: int, largest_file: int, warden: socket.socket) -> None:
         """Confine this process. The warden is sent the gate's listener, if there is one."""
         os.setsid()
@@ -91,11 +96,12 @@ class Sandbox:
         socket.send_fds(warden, [CONFINED], listeners)
 
     def _set_limits(self, largest_file: int) -> None:
-        inherited = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
-        Path("/proc/self/oom_score_adj").write_text("1000")
+        score = os.open("/proc/self/oom_score_adj", os.O_WRONLY)
+        os.write(score, b"1000")
+        os.close(score)
         for kind, wanted in (
             # Memory counts here before it is used, so this cap is looser than the warden's.
-            (resource.RLIMIT_DATA, inherited + (self._limits.memory_mb << 20) * 2),
+            (resource.RLIMIT_DATA, self._inherited + (self._limits.memory_mb << 20) * 2),
             (resource.RLIMIT_FSIZE, largest_file),
             (resource.RLIMIT_CPU, int(self._limits.total_seconds) * 2 + 60),
             (resource.RLIMIT_CORE, 0),

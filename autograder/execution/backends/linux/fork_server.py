@@ -108,6 +108,7 @@ def _start(sandbox: Sandbox, warden: socket.socket, modules: list[str]) -> NoRet
 def _serve(sandbox: Sandbox, warden: socket.socket, make_server: "MakeServer") -> None:
     gc.freeze()  # A collection in a fork would otherwise copy every inherited page.
     control.send(warden, {"pid": os.getpid()})
+    sandbox.note_inherited_memory()
     leaders = set()
     try:
         while True:
