@@ -20,7 +20,7 @@ from autograder.lms.text_files import decode
 from autograder.model.assignment import Assignment, Outline
 from autograder.model.attempt import Attempt
 from autograder.model.notebook import Unreadable, read_notebook
-from autograder.model.results import Result, Status
+from autograder.model.results import Status
 from autograder.reports.publish import publish
 from autograder.reports.terminal import class_notices, progress_bar
 from autograder.scoring.adoption import adopt_class_list, adopt_decisions
@@ -28,14 +28,13 @@ from autograder.scoring.rubrics import with_item_ids
 from autograder.scoring.snapshot import Snapshot
 from autograder.scoring.standing import Standing
 from autograder.service.fingerprint import fingerprint
-from autograder.service.jobs import Graded, grade_files
+from autograder.service.jobs import Graded, grade_files, graded_or_fault
 from autograder.service.local import core_count, open_service
 from autograder.service.service import GradingService
 from autograder.service.setup import prepare
-from autograder.service.worker import Job, Setup, WorkerFailed
+from autograder.service.worker import Job, Setup
 from autograder.store.file import no_results, sole_run
 from autograder.store.gradebook import Gradebook, OwnCode
-from autograder.text import clip
 
 StrPath = str | os.PathLike[str]
 _FEW_TESTS = 2
@@ -125,7 +124,7 @@ def grade(
         book.set_fact("identity", json.encode([str(loaded.path.parent), loaded.identity]))
         try:
             if service and todo:
-                _grade_all(service, setup, todo, book, progress)
+                _grade_all(service, setup, current, todo, book, progress)
             if loaded.records:
                 adopt_decisions(loaded.records, book)
         finally:
@@ -200,8 +199,15 @@ def _service(
 
 
 def _grade_all(
-    service: GradingService, setup: Setup, todo: list[Attempt], book: Gradebook, progress: bool
+    service: GradingService,
+    setup: Setup,
+    checks: str,
+    todo: list[Attempt],
+    book: Gradebook,
+    progress: bool,
 ) -> None:
+    """`checks` is the set-up's fingerprint."""
+
     def jobs() -> Iterator[tuple[int, Job[Graded]]]:
         for attempt in todo:
             contents = book.contents(attempt.id)
@@ -212,16 +218,9 @@ def _grade_all(
         for finished in service.run(setup, jobs()):
             with book.transaction():
                 for attempt, outcome in finished:
-                    result, shingles, code = _or_fault(outcome)
-                    book.add_result(attempt, seed, result, OwnCode(shingles, code))
+                    result, shingles, code = graded_or_fault(outcome)
+                    book.add_result(attempt, checks, seed, result, OwnCode(shingles, code))
                     advance()
-
-
-def _or_fault(outcome: Graded | WorkerFailed) -> Graded:
-    if isinstance(outcome, Graded):
-        return outcome
-    cause = clip(str(outcome).strip().rpartition("\n")[2], 500)
-    return Graded(Result(Status.GRADER_FAULT, cause))
 
 
 def _scores(snapshot: Snapshot) -> dict[str, list[float | None]]:

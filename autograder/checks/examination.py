@@ -1,7 +1,7 @@
 """One run of the hidden checks on one notebook, and the record that it leaves."""
 
 import contextlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from autograder.checks.context import CheckContext
@@ -20,6 +20,8 @@ CaseId = tuple[int, int]
 @dataclass
 class Examination:
     transcripts: dict[CaseId, Transcript] = field(default_factory=dict)
+    uses: dict[CaseId, Uses] = field(default_factory=dict)
+    """With those of its fixtures."""
     failures: dict[CaseId, Verdict] = field(default_factory=dict)
     refusals: dict[CaseId, set[Cause]] = field(default_factory=dict)
     """Those that each failure depends on."""
@@ -46,11 +48,12 @@ def run_checks(
     *,
     stop_early: bool = False,
     reads_twice: bool = False,
+    rounds: Sequence[Sequence[int]] = (),
 ) -> Examination:
     """`expected` is the reference's own examination.
 
     With `reads_twice`, a check that fails on a value as it stood at the question is run again on
-    the last value.
+    the last value. With `rounds`, each group of checks is over before the next one starts.
     """
     session, found = context.student.session, Examination()
     with contextlib.suppress(StudentFailure):  # In a check, a failure to start would be theirs.
@@ -58,16 +61,21 @@ def run_checks(
         context.changing |= {question for question, _ in context.student.earlier_readings()}
     # Taken now: after a restart, the cells could quote what a hidden check has passed in.
     notes, uses = session.notes, {}
-    chosen = [n for n, check in enumerate(suite.checks) if only is None or check.question in only]
-    results = _run(suite, context, expected, chosen, stop_early)
-    if again := [n for n, cases in results.items() if reads_twice and _has_another_reading(cases)]:
-        context.student.reads_last_values = True
-        for number, cases in _run(suite, context, expected, again, stop_early).items():
-            results[number] = max(results[number], cases, key=_merit)
+    results: dict[int, list[_Case]] = {}
+    for numbers in rounds or [range(len(suite.checks))]:
+        chosen = [n for n in numbers if only is None or suite.checks[n].question in only]
+        context.student.reads_last_values = False
+        first = _run(suite, context, expected, chosen, stop_early)
+        results |= first
+        if reads_twice and (again := [n for n in first if _has_another_reading(first[n])]):
+            context.student.reads_last_values = True
+            for number, cases in _run(suite, context, expected, again, stop_early).items():
+                results[number] = max(results[number], cases, key=_merit)
     for number, cases in results.items():
         check = suite.checks[number]
         for case in cases:
             found.transcripts[number, case.position] = case.transcript
+            found.uses[number, case.position] = case.uses
             found.names.setdefault(check.question, set()).update(case.uses.names)
             found.choices |= case.uses.names if check.is_choice else case.uses.choices
             if case.verdict:

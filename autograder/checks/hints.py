@@ -25,6 +25,11 @@ class HintMatcher:
         self._expected, self._examine = expected, examine
         self._signatures: dict[str, Signature] = {}
 
+    def work_out_all(self) -> None:
+        """Otherwise the first wrong answer waits while each mistake is run."""
+        for mistake in self._mistakes:
+            self._signature(mistake)
+
     def has_hints(self, question: str) -> bool:
         return any(mistake.question == question for mistake in self._mistakes)
 

@@ -37,7 +37,7 @@ class NotebookProxy:
     def __init__(
         self, session: Session, expectations: Expectations | None = None, *, is_trial: bool = False
     ) -> None:
-        self.session = session
+        self.session, self._is_trial = session, is_trial
         self._stand_ins = StandInMaker(session, self.act, expectations, is_trial=is_trial)
         self._copies = Copies(session, self._quietly, self.change)
         shared = session.program.script.links.values()
@@ -101,7 +101,8 @@ class NotebookProxy:
         value = self._value(name, reply)
         if not isinstance(value, Remote):
             self.keep(self.transcript.outputs, value)
-            self.transcript.uses.choices.update([name] if _is_choice(value) else [])
+            self.transcript.uses.reads_data = True
+            self.transcript.uses.choices.update([name] if is_choice(value) else [])
         elif link_of(value).kind == "function" and not self._may_rebind(name):
             self._functions[self.session.generation, name] = value
         return value
@@ -160,6 +161,8 @@ class NotebookProxy:
             value = self._act(link, action, operands, kwargs)
             return self._copies.watch(operands[0], operands[1], value)
         operands, kwargs = self.loans.lend_for([operands, kwargs])
+        if self._is_trial and action in ("call", "observe"):
+            self._note_inputs([*operands[1:], *kwargs.values()])
         try:
             if self.sharing and action == "call":
                 value = self._call_sharing(link, operands, kwargs)
@@ -171,6 +174,11 @@ class NotebookProxy:
         self.transcript.wrote_files |= self.loans.bring_back()
         self._copies.refresh()
         return value
+
+    def _note_inputs(self, arguments: list[Any]) -> None:
+        uses = self.transcript.uses
+        uses.inputs.update(key_of(argument) or b"" for argument in arguments)
+        uses.lends_files |= self.loans.is_lending
 
     def _call_sharing(self, link: Link, operands: list[Any], kwargs: dict[str, Any]) -> Any:
         states = seeding.states()
@@ -270,7 +278,7 @@ def wants_gradients() -> bool:
     return not torch or bool(torch.is_grad_enabled())
 
 
-def _is_choice(value: object) -> bool:
+def is_choice(value: object) -> bool:
     """With so few options, two readings would be two guesses."""
     is_letter = type(value) is str and len(value) == 1 and value.isalpha()
     return is_letter or type(value).__name__ == "bool"

@@ -21,6 +21,11 @@ class Uses:
     """The names whose values looked like a multiple-choice answer."""
     has_earlier_value: bool = False
     """It read a value as it stood at the question, which is not its last."""
+    reads_data: bool = False
+    """One of the names was bound to plain data, and not to a function or an object."""
+    inputs: set[bytes] = field(default_factory=set)
+    """In the reference's trial alone, a digest of each argument that it passed."""
+    lends_files: bool = False
 
     def __or__(self, other: Uses) -> Uses:
         return Uses(
@@ -28,6 +33,9 @@ class Uses:
             self.refusals | other.refusals,
             self.choices | other.choices,
             self.has_earlier_value or other.has_earlier_value,
+            self.reads_data or other.reads_data,
+            self.inputs | other.inputs,
+            self.lends_files or other.lends_files,
         )
 
 

@@ -17,11 +17,16 @@ FORMATS = ("nbgrader", "native", "otter")
 """An assignment has the first that recognises it."""
 
 
-class Judge(Protocol):
+class PracticeJudge(Protocol):
     def judge_submission(
         self, name: str, notebook: Notebook, files: Mapping[str, bytes]
     ) -> tuple[list[QuestionResult], Report]:
         """Run it, and score its questions. Written answers may be left for the grader to find."""
+
+
+class Judge(PracticeJudge, Protocol):
+    def for_practice(self) -> PracticeJudge:
+        """Return one, ready for its first student, whose results are safe to show at once."""
 
 
 class Format(Protocol):

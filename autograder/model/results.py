@@ -83,6 +83,8 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
     """What the grader's machine refused, where the points that were lost depend on it."""
     kept: float = 0
     """The points that its mistake keeps, where that is more than its checks earned."""
+    withheld: str = ""
+    """In practice, what the student is told in place of a score."""
 
     def falls_short_of(self, points: float) -> bool:
         return self.score is None or self.score < points - 1e-9
@@ -92,6 +94,15 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
         failed = next(check for check in self.checks if not check.passed)
         parts = [f"“{failed.title}”: {failed.outcome}.", failed.message, failed.detail]
         return " ".join(filter(None, parts)).strip()
+
+
+def only_whether_answered(is_answered: bool) -> str:
+    if is_answered:
+        return "Answered. Its score is shown when grades are released."
+    return "No answer was found."
+
+
+HAS_HIDDEN_TESTS = "It has hidden tests, so its score is shown when grades are released."
 
 
 def points_earned(checks: Sequence[CheckResult], *, all_or_nothing: bool) -> float | None:

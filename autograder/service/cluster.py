@@ -22,7 +22,7 @@ import msgspec
 
 from autograder.errors import AutograderError
 from autograder.execution.environment import current_environment, on_python_path
-from autograder.folders import read, write_files
+from autograder.folders import read
 from autograder.service.fingerprint import framework_digest
 from autograder.service.service import GradingService
 from autograder.service.worker import Job, Setup, Worker, WorkerFailed, run_twice_at_most
@@ -58,12 +58,9 @@ class _Station(distributed.WorkerPlugin):
         self._folder = tempfile.TemporaryDirectory(prefix="autograder-", dir=worker.local_directory)
         self._workers: dict[int, Worker] = {}
         self.refusal = self._compare()
-        home, assignment = Path(self._folder.name).resolve(), self._setup.assignment
-        write_files(home, assignment.sources)
         secret = (str(Path(worker.local_directory).resolve()),)
         self._setup = replace(
-            self._setup,
-            assignment=msgspec.structs.replace(assignment, path=home / assignment.path.name),
+            self._setup.with_sources_in(Path(self._folder.name).resolve()),
             containment=replace(
                 self._setup.containment,
                 python=sys.executable,

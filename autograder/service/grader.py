@@ -1,18 +1,20 @@
 """Grades one submission, from its bytes to its result record."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from autograder.execution.backends.machine import MachineFault
 from autograder.execution.host.session import SessionFactory
-from autograder.formats.format import Judge, format_named
+from autograder.formats.format import Judge, PracticeJudge, format_named
 from autograder.formats.written import written_result
 from autograder.model.assignment import Assignment
 from autograder.model.flags import Flag, FlagKind
 from autograder.model.notebook import MAX_CELLS, Notebook
-from autograder.model.results import Outcome, Result, Status
+from autograder.model.results import Outcome, QuestionResult, Result, Status, only_whether_answered
 from autograder.service import own_files
+from autograder.service.recognition import identify
 
 _MOST_NAMED = 20
 
@@ -24,14 +26,20 @@ class Grader:
     judge: Judge
     support: str | None
     """The folder that holds the assignment's files."""
+    practice: PracticeJudge | None
 
     def grade(self, name: str, notebook: Notebook, files: dict[str, bytes]) -> Result:
-        flags, problem = self._identify(notebook)
+        return self._grade(self.judge, name, notebook, files)
+
+    def _grade(
+        self, judge: PracticeJudge, name: str, notebook: Notebook, files: dict[str, bytes]
+    ) -> Result:
+        flags, problem = identify(self.assignment, notebook)
         if problem:
             return Result(Status.WRONG_ASSIGNMENT, f"{name} {problem}.")
         files = own_files.with_modules(self.assignment, files)
         kept, replaced = own_files.sorted_out(self.assignment, self.support, files)
-        scored, report = self.judge.judge_submission(name, notebook, kept)
+        scored, report = judge.judge_submission(name, notebook, kept)
         manual = {question.id for question in self.assignment.questions if question.manual}
         has_lost = self.assignment.outline.losses(q for q in scored if q.id not in manual)
         if has_lost and (trouble := report.machine_trouble(self.sessions.limits)):
@@ -58,19 +66,22 @@ class Grader:
             tuple(replaced),
         )
 
-    def _identify(self, notebook: Notebook) -> tuple[list[Flag], str]:
-        """Return doubts about whether this is the right notebook, and why it plainly is not."""
-        words = set(re.findall(r"\w+", "\n".join(cell.source for cell in notebook.code)))
-        asked = [q for q in self.assignment.questions if q.names and not q.manual]
-        attempted = sum(not words.isdisjoint(question.names) for question in asked)
-        expected, found = self.assignment.notebook_name, notebook.assignment_name
-        if expected and found and found != expected:
-            if attempted * 2 <= len(asked):
-                return [], f"is the notebook for `{found}`, not for `{expected}`"
-            return [Flag(FlagKind.OTHER_NAME, found)], ""
-        if asked and not attempted and not (found and found == expected):
-            return [Flag(FlagKind.NO_ANSWERS)], ""
-        return [], ""
+    def practise(self, name: str, notebook: Notebook, files: dict[str, bytes]) -> Result:
+        """Return only what is safe to show to the student before grades are released."""
+        assert self.practice
+        result = self._grade(self.practice, name, notebook, files)
+        if result.status is not Status.GRADED:  # It costs nothing, so it must tell nothing.
+            return Result(result.status, result.problem).for_student()
+        questions = (
+            _written(found) if asked.manual else found
+            for asked, found in zip(self.assignment.questions, result.questions, strict=True)
+        )
+        return replace(result, questions=tuple(questions)).for_student()
+
+
+def _written(found: QuestionResult) -> QuestionResult:
+    withheld = only_whether_answered(bool(found.answer))
+    return QuestionResult(found.id, None, answer=found.answer, withheld=withheld)
 
 
 def with_grader(
@@ -78,8 +89,11 @@ def with_grader(
     sessions: SessionFactory,
     support: str | None,
     use: Callable[[Grader], None],
+    *,
+    practises: bool,
 ) -> None:
-    format = format_named(assignment.format)
-    format.with_judge(
-        assignment, sessions, lambda judge: use(Grader(assignment, sessions, judge, support))
-    )
+    def hand_over(judge: Judge) -> None:
+        practice = judge.for_practice() if practises else None
+        use(Grader(assignment, sessions, judge, support, practice))
+
+    format_named(assignment.format).with_judge(assignment, sessions, hand_over)

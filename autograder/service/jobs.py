@@ -1,4 +1,4 @@
-"""The job that a worker does for each submission."""
+"""The jobs that a worker does for a submission."""
 
 import contextlib
 from typing import TYPE_CHECKING, NamedTuple
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from autograder import similarity
 from autograder.model.notebook import Unreadable, read_notebook
 from autograder.model.results import Result, Status
+from autograder.text import clip
 
 if TYPE_CHECKING:
     from autograder.service.grader import Grader
@@ -15,6 +16,21 @@ class Graded(NamedTuple):
     result: Result
     shingles: bytes = b""
     own_code: str = ""
+
+
+def practise_files(name: str, files: dict[str, bytes], grader: Grader) -> Result:
+    try:
+        return grader.practise(name, read_notebook(name, files[name]), files)
+    except Unreadable as error:
+        return Result(Status.UNREADABLE, f"{name} {error}.")
+
+
+def fault_of(failure: Exception) -> Result:
+    return Result(Status.GRADER_FAULT, clip(str(failure).strip().rpartition("\n")[2], 500))
+
+
+def graded_or_fault(outcome: Graded | Exception) -> Graded:
+    return outcome if isinstance(outcome, Graded) else Graded(fault_of(outcome))
 
 
 def grade_files(name: str, files: dict[str, bytes], grader: Grader) -> Graded:

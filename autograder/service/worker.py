@@ -15,6 +15,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn
 
 import msgspec
@@ -24,6 +25,7 @@ from autograder.execution.backends.backend import Backend, open_backend
 from autograder.execution.backends.interpreter import Containment
 from autograder.execution.backends.preload import Preload
 from autograder.execution.backends.support import staged
+from autograder.folders import write_files
 from autograder.model.assignment import Assignment
 
 if TYPE_CHECKING:
@@ -43,6 +45,8 @@ class Setup:
     """The packages of the environment that student code runs in."""
     support: str | None = None
     """The folder that holds the support files, once they are staged."""
+    practises: bool = False
+    """Its workers give practice feedback as well as grades."""
 
     @contextlib.contextmanager
     def on_this_machine(self) -> Iterator[Setup]:
@@ -52,6 +56,12 @@ class Setup:
                 self.assignment, sources={}, support_files={}, records=None
             )
             yield replace(self, assignment=light, support=folder)
+
+    def with_sources_in(self, home: Path) -> Setup:
+        """Copy the checks there, out of reach of any later change to the originals."""
+        write_files(home, self.assignment.sources)
+        moved = msgspec.structs.replace(self.assignment, path=home / self.assignment.path.name)
+        return replace(self, assignment=moved)
 
     def open_backend(self) -> Backend:
         limits = self.assignment.settings.limits
@@ -196,7 +206,8 @@ def main() -> None:
         # First, so that the fork server loads its packages while this process loads pytest.
         with contextlib.closing(setup.open_backend()) as backend:
             signal.signal(signal.SIGTERM, lambda *_: _clear_up_and_exit(backend))
-            with_grader(setup.assignment, SessionFactory(backend, limits), setup.support, serve)
+            sessions = SessionFactory(backend, limits)
+            with_grader(setup.assignment, sessions, setup.support, serve, practises=setup.practises)
     except BaseException as error:
         cause = str(error) if isinstance(error, AutograderError) else traceback.format_exc()
         with contextlib.suppress(OSError):

@@ -156,9 +156,11 @@ class Gradebook:
             attempts.append(Attempt(id, sender, digest, files, origin, bool(refusal), result))
         return attempts
 
-    def add_result(self, attempt: int, seed: int, result: Result, code: OwnCode) -> None:
+    def add_result(
+        self, attempt: int, fingerprint: str, seed: int, result: Result, code: OwnCode
+    ) -> None:
         with self.transaction():
-            row = attempt, self.fact("fingerprint"), seed, _now(), json.encode(result)
+            row = attempt, fingerprint, seed, _now(), json.encode(result)
             self._query("INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?)", *row)
             update = "UPDATE attempts SET shingles = ?, own_code = ? WHERE id = ?"
             self._query(update, code.shingles, code.text, attempt)

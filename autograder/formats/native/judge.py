@@ -1,6 +1,6 @@
 """Runs the hidden pytest checks on one notebook, and scores its questions."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -20,8 +20,10 @@ from autograder.checks.programs import (
 from autograder.checks.suite import Check, Suite
 from autograder.checks.verdicts import Verdict
 from autograder.errors import AuthorError
+from autograder.execution.child import seeding
 from autograder.execution.host.report import Report
 from autograder.execution.host.session import Program, SessionFactory
+from autograder.formats.native.practice import Practice
 from autograder.formats.settings_file import locate
 from autograder.model.assignment import Assignment, DeclaredAnswer, Question
 from autograder.model.flags import Flag, FlagKind
@@ -33,11 +35,24 @@ _IMPORT_SECONDS = 300
 
 class PytestJudge:
     def __init__(
-        self, assignment: Assignment, sessions: SessionFactory, isolation: Isolation
+        self,
+        assignment: Assignment,
+        sessions: SessionFactory,
+        isolation: Isolation,
+        seed: int | None = None,
     ) -> None:
         self._assignment, self._sessions, self._isolation = assignment, sessions, isolation
         self._suite = isolation.suite
-        self.reseed(assignment.settings.seed)
+        self._rounds: Sequence[Sequence[int]] = ()
+        self.reseed(assignment.settings.seed if seed is None else seed)
+
+    def for_practice(self) -> Practice:
+        seed = seeding.derived("practice", self.seed)
+        judge = PytestJudge(self._assignment, self._sessions, self._isolation, seed)
+        practice = Practice(judge, self._suite.checks, self.expected, judge.expected)
+        judge._rounds = practice.rounds
+        judge._hints.work_out_all()
+        return practice
 
     def reseed(self, seed: int) -> None:
         """Draw the problems from a seed, and require the reference to pass on them."""
@@ -126,9 +141,13 @@ class PytestJudge:
                 self._assignment, self._sessions, program, self.seed, self._memo
             ) as on:
                 found = run_checks(
-                    suite, on, self.expected, only, stop_early=stop_early, reads_twice=True
+                    *(suite, on, self.expected, only),
+                    stop_early=stop_early,
+                    reads_twice=True,
+                    rounds=self._rounds,
                 )
             found.report.machine_faults |= on.reference.session.report.machine_faults
+            found.uses.clear()
             if not stop_early:  # Only a hint has any further use for one.
                 questions = {case: suite.checks[case[0]].question for case in found.failures}
                 hinted = [case for case, id in questions.items() if self._hints.has_hints(id)]

@@ -1,6 +1,7 @@
 """Judges a submission's notebooks by nbgrader's tests."""
 
 import contextlib
+import copy
 import functools
 import re
 from collections.abc import Iterator, Mapping
@@ -16,6 +17,7 @@ from autograder.execution.protocol.messages import Tested
 from autograder.folders import is_inside
 from autograder.formats.nbgrader import autotest
 from autograder.formats.nbgrader.course import Course
+from autograder.formats.nbgrader.practice import Practice, as_released
 from autograder.formats.nbgrader.restore import Placed, restore
 from autograder.formats.nbgrader.run import NotebookRun, answer_names, is_unclear
 from autograder.formats.nbgrader.source import SourceNotebook, metadata_of
@@ -46,6 +48,12 @@ class NbgraderJudge:
             autotest.expanded(n, course, assignment, sessions) for n in course.notebooks
         ]
         self._answers = {source.name: answer_names(source) for source in self.sources}
+
+    def for_practice(self) -> Practice:
+        judge = copy.copy(self)
+        judge.sources = list(map(as_released, self.sources))
+        judge._solution_failures = {}  # They are for staff, and it would run the solution.
+        return Practice(judge, self.sources)
 
     def judge_submission(
         self, name: str, notebook: Notebook, files: Mapping[str, bytes]
@@ -93,12 +101,12 @@ class NbgraderJudge:
             if (own := wanted.get(PurePosixPath(path).name.casefold())) and own not in found:
                 found[own] = read.pop(path)
         others = []
-        for path, copy in read.items():
+        for path, other in read.items():
             is_the_only_one = len(wanted) == 1 and not found
-            best = self.sources[0].name if is_the_only_one else self._source_of(copy)
+            best = self.sources[0].name if is_the_only_one else self._source_of(other)
             if best and best not in found:
-                found[best] = copy
-            elif _code_in(copy) != _code_in(found[best]) if best else len(found) < len(wanted):
+                found[best] = other
+            elif _code_in(other) != _code_in(found[best]) if best else len(found) < len(wanted):
                 others.append(path)
         return found, others
 

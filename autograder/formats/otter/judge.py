@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from msgspec.structs import replace
+
 from autograder.checks.programs import notebook_program, reference_program
 from autograder.errors import AuthorError
 from autograder.execution.host.report import Report
 from autograder.execution.host.session import Program, SessionFactory
+from autograder.formats.otter.practice import Practice, without_hidden_cases
 from autograder.formats.otter.run import OtterRun
 from autograder.model.assignment import Assignment
 from autograder.model.flags import Flag, FlagKind
@@ -31,6 +34,12 @@ class OtterJudge:
         return self.judge(
             notebook_program(self._assignment, name, notebook, files, _checks_in_metadata)
         )
+
+    def for_practice(self) -> Practice:
+        tests = self._assignment.in_process_tests
+        visible = tuple(map(without_hidden_cases, tests))
+        assignment = replace(self._assignment, in_process_tests=visible)
+        return Practice(OtterJudge(assignment, self._sessions), tests)
 
     def judge(self, program: Program) -> tuple[list[QuestionResult], Report]:
         with self._sessions.open(program) as session:
