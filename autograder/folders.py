@@ -1,10 +1,11 @@
 """Folders that are held as a mapping from each file's relative path to its content."""
 
+import contextlib
 import hashlib
 import io
 import shutil
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 GRADEBOOK_FILE = "gradebook.sqlite"
@@ -40,6 +41,26 @@ def is_inside(name: object) -> bool:
 def digest_of(content: Content) -> bytes:
     with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as file:
         return hashlib.file_digest(file, "sha256").digest()
+
+
+def files_in(path: Path) -> Iterator[Path]:
+    """Yield it, or every file below it but for hidden ones and Python's caches."""
+    if path.is_file():
+        yield path
+    elif path.is_dir() and not (path / GRADEBOOK_FILE).exists():
+        for child in path.iterdir():
+            if not child.name.startswith((".", "__pycache__")):
+                yield from files_in(child)
+
+
+def stamp(paths: Iterable[Path]) -> object:
+    """Return something that changes whenever a file at or below these paths does."""
+    found = {}
+    with contextlib.suppress(OSError):  # One that goes meanwhile is a change too.
+        for file in (file for path in paths for file in files_in(path)):
+            info = file.stat()
+            found[file] = info.st_mtime_ns, info.st_size
+    return found
 
 
 def write_files(folder: Path, files: Mapping[str, Content]) -> None:

@@ -74,7 +74,7 @@ class _Admission:
 
     def _update(self, attempt: Attempt, sender: Sender, contents: Contents, origin: str) -> None:
         if not attempt.files_digest:
-            self._book.keep_files(attempt.id, contents)
+            self._book.complete_files(attempt.id, contents)
         if (attempt.sender, attempt.origin) != (sender, origin):
             self._book.correct_sender(attempt.id, sender, origin)
             known = self._known[sender.student]

@@ -1,6 +1,8 @@
 """Reads a class list or an LMS's gradebook export, and finds each submission's owners in it."""
 
+import copy
 import csv
+import functools
 import io
 import re
 from collections import defaultdict
@@ -78,8 +80,10 @@ class Roster:
         if {*self._columns.values(), self._name} == {None} and _is_worksheet(self.sheet.rows):
             self._columns, self._name = {"identifier": 0}, 1
         self._parts = [self.sheet.column(names) for names in (_FIRST, _LAST, _GROUP_COLUMNS)]
-        people = {tuple(row): self._person(row) for row in self.sheet.rows}.values()
-        self.people = [p for p in people if p.id and squash(p.name) not in _NOT_PEOPLE]
+        self._has_teams = True
+        self.by_row = {tuple(row): self._person(row) for row in self.sheet.rows}
+        listed = self.by_row.values()
+        self.people = [p for p in listed if p.id and squash(p.name) not in _NOT_PEOPLE]
         if not self.people:
             raise AutograderError(f"{name} lists no students.")
         self._index: dict[tuple[str, str], list[Person]] = defaultdict(list)
@@ -121,7 +125,16 @@ class Roster:
         return self._index.get((column, loose_id(id)), [])
 
     def team(self, name: str) -> list[Person]:
-        return self._index.get(("group", squash(name)), [])
+        return self._index.get(("group", squash(name)), []) if self._has_teams else []
+
+    def without_teams(self) -> Roster:
+        apart = copy.copy(self)
+        apart._has_teams = False
+        return apart
+
+    @property
+    def group_column(self) -> int | None:
+        return self._parts[-1]
 
     def named_as(self, sender: Sender) -> list[Person]:
         """Find by name alone, which some downloads start with the username."""
@@ -138,3 +151,9 @@ class Roster:
         keys += [("loose", loose_id(alias)) for alias in sender.aliases]
         keys.append(("name", squash(sender.name or sender.student)))
         return next(filter(None, map(self._index.get, keys)), [])
+
+
+@functools.lru_cache(2)
+def stored_roster(text: str) -> Roster:
+    """A course's gradebooks all hold the same one."""
+    return Roster("The roster", text)

@@ -145,6 +145,10 @@ class Assignment(Struct, frozen=True):
     """The solved source of each file that students fill in, by its path beside the notebook."""
     data: dict[str, str] = {}
     """Folders and files outside the assignment, by the name that each has beside the notebook."""
+    landmarks: tuple[str, ...] = ()
+    """Where its questions list no names, words of which any notebook for it has some."""
+    also_read: tuple[Path, ...] = ()
+    """Files of the course's that it is made from, besides its own."""
     master_name: str = ""
     inherited: Inherited | None = None
     """Set where `packages` come from another tool's files, and not from the settings."""

@@ -25,6 +25,8 @@ class Sender(Struct, frozen=True, omit_defaults=True):
     """How a feedback file's path must start for the LMS to hand it back."""
     upload: int = 0
     """The LMS's number for the upload, where it gives one. Later uploads have higher ones."""
+    people: tuple[int, ...] = ()
+    """Where the sender had signed in, the gradebook's numbers for them and their group then."""
 
 
 @dataclass(frozen=True)
@@ -69,3 +71,7 @@ class Attempt:
     """Stands for where staff keep the files. It is empty for an LMS's download."""
     is_refused: bool
     result: Result
+
+    @property
+    def can_be_graded(self) -> bool:
+        return bool(self.files_digest) and not self.is_refused

@@ -15,6 +15,8 @@ MAX_FILE_BYTES = 200 << 20
 MAX_SOURCE_CHARS = 10 << 20
 MAX_CELLS = 5000
 MAX_JSON_CONTAINERS = 5_000_000
+HAND_IN_STARTS = "# Save the notebook, and then run this cell to hand it in."
+HAND_IN_ENDS = "# End of the hand-in cell."
 _PICTURE = re.compile(r"""(?:\]\(|src=["']?)(?:\./)?([^)"'\s>]{1,500})""")
 
 
@@ -147,7 +149,7 @@ def _why_not_json(data: bytes, error: ValueError) -> str:
 
 
 def _cell(number: int, raw: dict[str, Any]) -> Cell:
-    source = multiline(raw.get("source"))
+    source = _without_hand_in(multiline(raw.get("source")))
     return Cell(
         number,
         _part(raw, "cell_type", str),
@@ -156,6 +158,13 @@ def _cell(number: int, raw: dict[str, Any]) -> Cell:
         _part(raw, "outputs", list),
         _part(raw, "attachments", dict),
     )
+
+
+def _without_hand_in(source: str) -> str:
+    """The server's code is no part of the work. Whatever was typed around it keeps its lines."""
+    before, _, rest = source.partition(HAND_IN_STARTS)
+    code, has_end, after = rest.partition(HAND_IN_ENDS)
+    return before + "\n" * code.count("\n") + after if has_end else source
 
 
 def multiline(value: object) -> str:

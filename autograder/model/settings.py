@@ -77,6 +77,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     formerly: str = ""
     """Its folder and notebook under nbgrader, by which old submissions are found."""
     attempt_that_counts: Literal["latest", "best"] = "latest"
+    individual: bool = False
+    """Work is never shared, whatever groups the roster has."""
     limits: Limits = Limits()
     late: LatePolicy | None = None
     gradescope: GradescopeSettings = GradescopeSettings()

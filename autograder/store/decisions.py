@@ -1,5 +1,6 @@
 """What staff decide. It is kept apart from automatic results, and is only ever added to."""
 
+import copy
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -157,12 +158,30 @@ class Decisions:
     """One student can be several subjects, such as a person and each of their attempts."""
 
     def __init__(self, history: list[Decision]) -> None:
-        self.history = history
-        self.subjects = {decision.subject for decision in history}
-        self._latest = {(d.kind, d.subject, d.question): d for d in history}
+        self.history: list[Decision] = []
+        self.subjects: set[str] = set()
+        self._latest: dict[tuple[str, str], dict[str, Decision]] = {}
+        """By kind and question, and then by subject."""
+        self._add(history)
+
+    def followed_by(self, later: list[Decision]) -> Decisions:
+        whole = copy.copy(self)
+        whole._add(later)
+        return whole
+
+    def _add(self, later: list[Decision]) -> None:
+        """It changes nothing in place, as a copy shares what it held before."""
+        self.history = self.history + later
+        self.subjects = self.subjects | {decision.subject for decision in later}
+        slots = {(decision.kind, decision.question) for decision in later}
+        self._latest = self._latest | {slot: dict(self._latest.get(slot, {})) for slot in slots}
+        for decision in later:
+            self._latest[decision.kind, decision.question][decision.subject] = decision
 
     def latest(self, kind: str, subjects: Iterable[str], question: str = "") -> Decision | None:
-        found = (self._latest.get((kind, subject, question)) for subject in subjects)
+        if not (by_subject := self._latest.get((kind, question))):
+            return None
+        found = map(by_subject.get, subjects)
         return max(filter(None, found), key=lambda decision: decision.id, default=None)
 
     def get[C: Choice](
@@ -172,8 +191,5 @@ class Decisions:
         return latest.value if latest and isinstance(latest.value, kind) else None
 
     def of_kind[C: Choice](self, kind: type[C], question: str = "") -> dict[str, C]:
-        return {
-            d.subject: d.value
-            for d in self._latest.values()
-            if d.question == question and isinstance(d.value, kind)
-        }
+        latest = self._latest.get((kind.__name__, question), {}).values()
+        return {d.subject: d.value for d in latest if isinstance(d.value, kind)}

@@ -1,44 +1,43 @@
-"""Opens gradebook.sqlite, and guards it against being lost, replaced or shared by two runs."""
+"""Opens an SQLite file, and guards it against being lost, replaced or shared by two runs."""
 
 import contextlib
 import os
 import sqlite3
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from autograder.errors import AutograderError
-from autograder.folders import GRADEBOOK_FILE
-from autograder.store import schema
 
 _LOCK_SECONDS = 60
+
+
+class AlreadyRunning(AutograderError):
+    pass
 
 
 @contextlib.contextmanager
 def sole_run(folder: Path) -> Iterator[None]:
     """An SQLite lock works on every system, and is released if the process is killed."""
     folder.mkdir(parents=True, exist_ok=True)
-    with contextlib.closing(sqlite3.connect(folder / ".lock", timeout=0)) as lock:
+    with contextlib.closing(sqlite3.connect(folder / ".lock", timeout=0.2)) as lock:
         try:
             lock.execute("PRAGMA journal_mode = MEMORY")
             lock.execute("BEGIN EXCLUSIVE")
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 raise
-            raise AutograderError(f"Another run is grading into {folder}.") from None
+            raise AlreadyRunning(f"Another run is grading into {folder}.") from None
         yield
 
 
-class GradebookFile:
-    def __init__(self, folder: Path, *, create: bool) -> None:
-        self._path = path = folder / GRADEBOOK_FILE
-        if not (path.exists() and path.stat().st_size):
-            if (folder / "scores.csv").exists():
-                raise AutograderError(
-                    f"{path} is missing or empty, and scores.csv may be the last copy of its "
-                    "marks. Restore it from a backup, or move scores.csv away to start afresh."
-                )
-            if not create:
-                raise no_results(folder)
+class DatabaseFile:
+    """Threads take turns at it."""
+
+    def __init__(self, path: Path, migrate: Callable[[sqlite3.Connection], None]) -> None:
+        self._path = path
+        self.lock = threading.RLock()
         self.db = sqlite3.connect(
             path, timeout=_LOCK_SECONDS, isolation_level=None, check_same_thread=False
         )
@@ -46,15 +45,16 @@ class GradebookFile:
         try:
             # Not WAL, which keeps commits in a second file and fails on a network drive.
             self.db.execute("PRAGMA journal_mode = DELETE")
-            self.db.execute("PRAGMA synchronous = FULL")
-            schema.migrate(self.db)
+            # A commit is the journal's deletion, which FULL would not flush.
+            self.db.execute("PRAGMA synchronous = EXTRA")
+            migrate(self.db)
         except sqlite3.DatabaseError as error:
             self.db.close()
             raise AutograderError(f"{path} cannot be opened: {error}.") from None
 
     @property
     def problem(self) -> str:
-        """Say so if the connection no longer leads to the gradebook that is in the folder."""
+        """Say so if the connection no longer leads to the file that is in the folder."""
         now = self._path.stat() if self._path.exists() else None
         if now and now.st_size and os.path.samestat(now, self._identity):
             return ""
@@ -63,21 +63,42 @@ class GradebookFile:
             "can be saved. Start this command again."
         )
 
+    @property
+    def revision(self) -> tuple[int, int]:
+        """The first changes when another connection writes, and the second when this one does."""
+        with self.lock:
+            return self.query("PRAGMA data_version")[0][0], self.db.total_changes
+
+    def query(self, statement: str, *values: object) -> list[Any]:
+        with self.lock:
+            return self.db.execute(statement, values).fetchall()
+
     @contextlib.contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self, *, writes: bool = True) -> Iterator[sqlite3.Connection]:
         """Every write goes through this."""
-        db = self.db
-        if db.in_transaction:
-            yield db
-            return
-        if problem := self.problem:
-            raise AutograderError(problem)
-        db.execute("BEGIN IMMEDIATE")
-        with db:
-            yield db
+        with self.lock:
+            db = self.db
+            if db.in_transaction:
+                yield db
+                return
+            if writes and (problem := self.problem):
+                raise AutograderError(problem)
+            db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+            with db:
+                yield db
+
+    def fact(self, name: str) -> Any:
+        rows = self.query("SELECT value FROM facts WHERE name = ?", name)
+        return rows[0][0] if rows else None
+
+    def set_fact(self, name: str, value: bytes | str) -> None:
+        if self.fact(name) != value:
+            with self.transaction():
+                self.query("REPLACE INTO facts VALUES (?, ?)", name, value)
 
     def close(self) -> None:
-        self.db.close()
+        with self.lock:
+            self.db.close()
 
 
 def no_results(folder: Path) -> AutograderError:

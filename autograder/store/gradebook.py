@@ -5,18 +5,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from msgspec import json
 
+from autograder.errors import AutograderError
+from autograder.folders import GRADEBOOK_FILE
 from autograder.model.assignment import Outline
 from autograder.model.attempt import Attempt, Contents, Sender
 from autograder.model.person import Person
 from autograder.model.results import Result, Status
 from autograder.store.decisions import AnyChoice, Decision, Decisions
-from autograder.store.file import GradebookFile, no_results
+from autograder.store.file import DatabaseFile, no_results
 from autograder.store.people import number_people
+from autograder.store.practice import PracticeLog
+from autograder.store.schema import migrate_gradebook
 
+SERVED = "served"
+"""The fact that a course's server has set. The roster is then the course's."""
 _RESULT, _SENDER = json.Decoder(Result), json.Decoder(Sender)
 _CHOICE = json.Decoder(AnyChoice | None)
 _PENDING = Result(Status.PENDING, "Not graded with the current checks yet.")
@@ -35,35 +41,40 @@ class OwnCode:
     text: str = ""
 
 
+class Extent(NamedTuple):
+    """The last id in each table that only grows."""
+
+    attempts: int = 0
+    results: int = 0
+    decisions: int = 0
+
+
+NOTHING_YET = Extent()
+
+
 class Gradebook:
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self.folder = folder
-        self._file = GradebookFile(folder, create=create)
-        self.transaction, self.close = self._file.transaction, self._file.close
+        _require_file(folder, create)
+        self._file = file = DatabaseFile(folder / GRADEBOOK_FILE, migrate_gradebook)
+        self._query, self.fact, self.set_fact = file.query, file.fact, file.set_fact
+        self.lock, self.transaction, self.close = file.lock, file.transaction, file.close
+        self.practice = PracticeLog(file)
         if not create and self.fact("outline") is None:
             self.close()
             raise no_results(folder)
-
-    def _query(self, statement: str, *values: object) -> list[Any]:
-        return self._file.db.execute(statement, values).fetchall()
 
     @property
     def problem(self) -> str:
         return self._file.problem
 
     @property
-    def revision(self) -> int:
-        """Changes whenever another connection writes."""
-        return int(self._query("PRAGMA data_version")[0][0])
+    def revision(self) -> tuple[int, int]:
+        return self._file.revision
 
-    def fact(self, name: str) -> Any:
-        rows = self._query("SELECT value FROM facts WHERE name = ?", name)
-        return rows[0][0] if rows else None
-
-    def set_fact(self, name: str, value: bytes | str) -> None:
-        if self.fact(name) != value:
-            with self.transaction():
-                self._query("REPLACE INTO facts VALUES (?, ?)", name, value)
+    def extent(self) -> Extent:
+        last = (f"(SELECT coalesce(max(id), 0) FROM {table})" for table in Extent._fields)
+        return Extent(*self._query(f"SELECT {', '.join(last)}")[0])
 
     @property
     def outline(self) -> Outline | None:
@@ -90,11 +101,20 @@ class Gradebook:
                 *(json.encode(sender), digest, origin, refusal, _now()),
             )
             id = self._last_id()
-            files_digest = self.keep_files(id, contents)
+            files_digest = self._keep_files(id, contents)
         result = contents.refused or _PENDING
         return Attempt(id, sender, digest, files_digest, origin, bool(refusal), result)
 
-    def keep_files(self, attempt: int, contents: Contents) -> str:
+    def complete_files(self, attempt: int, contents: Contents) -> None:
+        with self.transaction():
+            self._keep_files(attempt, contents)
+            self._note_correction()
+
+    def _note_correction(self) -> None:
+        """A reader that follows only new rows is to start again."""
+        self.set_fact("corrections", str(int(self.fact("corrections") or 0) + 1))
+
+    def _keep_files(self, attempt: int, contents: Contents) -> str:
         files_digest = contents.files_digest
         with self.transaction():
             for path, data in contents.files.items():
@@ -109,6 +129,7 @@ class Gradebook:
         update = "UPDATE attempts SET sender = ?, origin = ? WHERE id = ?"
         with self.transaction():
             self._query(update, json.encode(sender), origin, attempt)
+            self._note_correction()
 
     def contents(self, attempt: int) -> Contents:
         files = self._query(
@@ -140,13 +161,17 @@ class Gradebook:
         """Return each sender and digest that had given way to other files before any was kept."""
         return set(self._query("SELECT student, digest FROM replaced"))
 
-    def attempts(self, fingerprint: str | None) -> list[Attempt]:
-        """Return each with its last result from those checks, or with None, from any."""
+    def attempts(self, fingerprint: str | None, since: Extent = NOTHING_YET) -> list[Attempt]:
+        """Return each with its last result from those checks, or with None, from any.
+
+        With `since`, return only those that are new or have a new result.
+        """
         rows = self._query(
             "SELECT id, sender, digest, files_digest, origin, refusal, (SELECT result FROM results "
             "WHERE attempt = attempts.id AND fingerprint = coalesce(?, fingerprint) "
-            "ORDER BY id DESC LIMIT 1) FROM attempts ORDER BY id",
-            fingerprint,
+            "ORDER BY id DESC LIMIT 1) FROM attempts WHERE id IN (SELECT id FROM attempts "
+            "WHERE id > ? UNION SELECT attempt FROM results WHERE id > ?) ORDER BY id",
+            *(fingerprint, since.attempts, since.results),
         )
         attempts = []
         for id, sender, digest, files, origin, refusal, stored in rows:
@@ -155,6 +180,10 @@ class Gradebook:
             sender = _SENDER.decode(sender)
             attempts.append(Attempt(id, sender, digest, files, origin, bool(refusal), result))
         return attempts
+
+    def never_graded(self) -> set[int]:
+        rows = self._query("SELECT id FROM attempts EXCEPT SELECT attempt FROM results")
+        return {id for (id,) in rows}
 
     def add_result(
         self, attempt: int, fingerprint: str, seed: int, result: Result, code: OwnCode
@@ -173,8 +202,11 @@ class Gradebook:
         return dict(self._query("SELECT id, shingles FROM attempts"))
 
     def decisions(self) -> Decisions:
-        rows = self._query("SELECT * FROM decisions ORDER BY id")
-        return Decisions([Decision(*row[:6], value=_CHOICE.decode(row[6])) for row in rows])  # type: ignore[misc]
+        return Decisions(self.decisions_since(NOTHING_YET))
+
+    def decisions_since(self, since: Extent) -> list[Decision]:
+        rows = self._query("SELECT * FROM decisions WHERE id > ? ORDER BY id", since.decisions)
+        return [Decision(*row[:6], value=_CHOICE.decode(row[6])) for row in rows]  # type: ignore[misc]
 
     def decide(
         self,
@@ -201,6 +233,19 @@ class Gradebook:
 
     def _last_id(self) -> int:
         return int(self._query("SELECT last_insert_rowid()")[0][0])
+
+
+def _require_file(folder: Path, create: bool) -> None:
+    path = folder / GRADEBOOK_FILE
+    if path.exists() and path.stat().st_size:
+        return
+    if (folder / "scores.csv").exists():
+        raise AutograderError(
+            f"{path} is missing or empty, and scores.csv may be the last copy of its "
+            "marks. Restore it from a backup, or move scores.csv away to start afresh."
+        )
+    if not create:
+        raise no_results(folder)
 
 
 def _now() -> str:

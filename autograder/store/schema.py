@@ -1,9 +1,8 @@
-"""The gradebook's tables. A change is a new entry at the end: released entries never change."""
+"""The tables. A change is a new entry at the end: released entries never change."""
 
 import importlib
 import sqlite3
-
-from autograder.errors import AutograderError
+from collections.abc import Sequence
 
 MIGRATIONS = (
     """
@@ -77,27 +76,67 @@ MIGRATIONS = (
     );
     CREATE INDEX results_by_attempt ON results (attempt);
     """,
+    """
+    CREATE TABLE practice (
+        attempt INTEGER PRIMARY KEY REFERENCES attempts,
+        granted_at TEXT NOT NULL,
+        fingerprint TEXT NOT NULL DEFAULT '',
+        status TEXT NOT NULL DEFAULT 'pending',
+        scores BLOB NOT NULL DEFAULT '{}',
+        result BLOB
+    );
+    """,
 )
 _MOVES = {3: "autograder.store.to_attempts"}
 """By format, the module that fills its new tables from the old ones."""
 
 
-def migrate(db: sqlite3.Connection) -> None:
+COURSE_MIGRATIONS = (
+    """
+    CREATE TABLE facts (name TEXT PRIMARY KEY, value BLOB NOT NULL);
+    CREATE TABLE members (number INTEGER PRIMARY KEY, member BLOB NOT NULL);
+    CREATE TABLE keys (
+        digest TEXT PRIMARY KEY,
+        member INTEGER NOT NULL REFERENCES members,
+        kind TEXT NOT NULL,
+        made_at TEXT NOT NULL,
+        expires_at TEXT NOT NULL
+    );
+    CREATE INDEX keys_by_member ON keys (member);
+    CREATE TABLE assignments (name TEXT PRIMARY KEY, folder TEXT NOT NULL, stage TEXT);
+    CREATE TABLE faults (
+        assignment TEXT,
+        text TEXT,
+        times INTEGER NOT NULL,
+        last_at TEXT NOT NULL,
+        PRIMARY KEY (assignment, text)
+    );
+    """,
+)
+
+
+def migrate_gradebook(db: sqlite3.Connection) -> None:
+    _migrate(db, MIGRATIONS, _MOVES)
+
+
+def migrate_course(db: sqlite3.Connection) -> None:
+    _migrate(db, COURSE_MIGRATIONS, {})
+
+
+def _migrate(db: sqlite3.Connection, migrations: Sequence[str], moves: dict[int, str]) -> None:
     """An upgrade happens whole or not at all."""
-    if _version(db) == len(MIGRATIONS):
+    if _version(db) == len(migrations):
         return
     db.execute("BEGIN IMMEDIATE")
     with db:
         version = _version(db)  # Another process may have been quicker.
-        if version > len(MIGRATIONS):
-            raise AutograderError(
-                "This gradebook was written by a newer autograder. Upgrade to open it."
-            )
-        for number, script in enumerate(MIGRATIONS[version:], version + 1):
+        if version > len(migrations):
+            raise sqlite3.DatabaseError("it was written by a newer autograder. Upgrade to open it")
+        for number, script in enumerate(migrations[version:], version + 1):
             for statement in script.split(";"):
                 db.execute(statement)
-            if number in _MOVES:
-                importlib.import_module(_MOVES[number]).migrate(db)
+            if number in moves:
+                importlib.import_module(moves[number]).migrate(db)
             db.execute(f"PRAGMA user_version = {number}")
 
 
