@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from msgspec import json
-
 from autograder.errors import AutograderError
 from autograder.execution.backends.preload import imported_by
 from autograder.formats.load import load_assignment
@@ -17,16 +15,20 @@ from autograder.lms.admission import admit
 from autograder.lms.download import Download, read_download
 from autograder.lms.roster import Roster
 from autograder.lms.text_files import decode
-from autograder.model.assignment import Assignment, Outline
 from autograder.model.attempt import Attempt
 from autograder.model.notebook import Unreadable, read_notebook
 from autograder.model.results import Status
 from autograder.reports.publish import publish
 from autograder.reports.terminal import class_notices, progress_bar
 from autograder.scoring.adoption import adopt_class_list, adopt_decisions
-from autograder.scoring.rubrics import with_item_ids
 from autograder.scoring.snapshot import Snapshot
 from autograder.scoring.standing import Standing
+from autograder.scoring.takeover import (
+    require_same_assignment,
+    require_same_tests,
+    results_name,
+    take_over,
+)
 from autograder.service.fingerprint import fingerprint
 from autograder.service.jobs import Graded, grade_files, graded_or_fault
 from autograder.service.local import core_count, open_service
@@ -34,11 +36,9 @@ from autograder.service.service import GradingService
 from autograder.service.setup import prepare
 from autograder.service.worker import Job, Setup
 from autograder.store.file import no_results, sole_run
-from autograder.store.gradebook import Gradebook, OwnCode
+from autograder.store.gradebook import SERVED, Gradebook, OwnCode
 
 StrPath = str | os.PathLike[str]
-_FEW_TESTS = 2
-"""So few may all be mended at once."""
 Change = tuple[float | None, float | None]
 
 
@@ -82,7 +82,7 @@ def grade(
     loaded = load_assignment(assignment)
     is_one = isinstance(submissions, str | os.PathLike)
     paths = [Path(path) for path in ([submissions] if is_one else submissions)]  # type: ignore[arg-type, union-attr]
-    folder = Path(out or Path("results", loaded.outline.name.replace("/", "-")))
+    folder = Path(out or Path("results", results_name(loaded)))
     if not paths and not folder.exists():
         raise no_results(folder)
     class_list = _read_roster(Path(roster), encoding) if roster else None
@@ -95,9 +95,13 @@ def grade(
         # With a new class there is sure to be work, so its workers start ahead of it.
         is_new = earlier is None and len(download.submissions) > 0
         service = _service(stack, jobs, scheduler, len(download.submissions)) if is_new else None
-        _require_same_assignment(folder, earlier, loaded.outline)
+        require_same_assignment(book, loaded)
         if not regrade:
-            _require_same_tests(book, loaded)
+            require_same_tests(book, loaded)
+        if (is_served := book.fact(SERVED) is not None) and roster:
+            raise AutograderError(
+                f"{folder} takes its class from the course. Run: autograder people add {roster}"
+            )
         before = _scores(Snapshot.under(book, earlier, None)) if earlier else {}
         secret = [*_few_covering(paths), folder, *([Path(roster)] if roster else [])]
 
@@ -108,11 +112,10 @@ def grade(
             book.set_fact("roster", class_list)
         if loaded.records:
             adopt_class_list(loaded.records, book)
-        imports = partial(_imports_in, book)
+        imports = None if is_served else partial(_imports_in, book)
         setup = prepare(loaded, sandbox=sandbox, python=python, secret=secret, imports=imports)
-        outline, reworded = with_item_ids(loaded.outline, earlier)
         current = fingerprint(setup)
-        contenders = Snapshot.under(book, outline, current).contenders
+        contenders = Snapshot.under(book, loaded.outline, current).contenders
         todo = [attempt for attempt in contenders if _needs_grading(attempt, regrade)]
         refused = sum(attempt.is_refused and attempt.id not in known for attempt in contenders)
 
@@ -120,8 +123,7 @@ def grade(
         if todo:
             service = service or _service(stack, jobs, scheduler, len(todo))
             service.warm(setup)
-        book.use_checks(outline, current)
-        book.set_fact("identity", json.encode([str(loaded.path.parent), loaded.identity]))
+        reworded = take_over(book, loaded, current)
         try:
             if service and todo:
                 _grade_all(service, setup, current, todo, book, progress)
@@ -156,33 +158,8 @@ def _imports_of(name: str, data: bytes) -> frozenset[str]:
 
 def _needs_grading(attempt: Attempt, regrade: bool) -> bool:
     """Our own faults are always tried again."""
-    can_be_graded = bool(attempt.files_digest) and not attempt.is_refused
     lacks_result = attempt.result.status in (Status.PENDING, Status.GRADER_FAULT)
-    return can_be_graded and (regrade or lacks_result)
-
-
-def _require_same_assignment(folder: Path, stored: Outline | None, outline: Outline) -> None:
-    if stored is None or stored.name == outline.name:
-        return
-    # A bundle with no name is the same one if questions were only added or only removed.
-    old, new = ({question.id for question in o.questions} for o in (stored, outline))
-    unnamed = all(o.name.startswith("otter-") for o in (stored, outline))
-    if not (unnamed and (old <= new or new <= old)):
-        raise AutograderError(
-            f"{folder} holds the results of {stored.name}. Choose another folder with --out."
-        )
-
-
-def _require_same_tests(book: Gradebook, assignment: Assignment) -> None:
-    """Two labs with no names may both have q1 and q2. One must not regrade the other's class."""
-    folder, ids = json.decode(book.fact("identity") or '["", []]')
-    shared = len(set(ids) & set(assignment.identity))
-    is_elsewhere = folder != str(assignment.path.parent)
-    if ids and assignment.identity and not shared and (is_elsewhere or len(ids) > _FEW_TESTS):
-        raise AutograderError(
-            f"{book.folder} holds the results of a bundle with other tests. Choose another folder "
-            "with --out or, if these replace them, pass --regrade."
-        )
+    return attempt.can_be_graded and (regrade or lacks_result)
 
 
 def _few_covering(paths: list[Path]) -> set[Path]:

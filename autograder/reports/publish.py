@@ -45,14 +45,14 @@ def publish_scores(book: Gradebook, now: Snapshot, before: Snapshot | None = Non
         book.set_fact("pages", json.encode(list(names.values())))
 
 
-def _similar(book: Gradebook, snapshot: Snapshot) -> list[Pair]:
+def compare_code(book: Gradebook, snapshot: Snapshot) -> None:
     stored, shingles, seen = book.shingles(), {}, set()
     for attempt, standing in snapshot.by_attempt.items():
         work = standing.sender.time, stored[attempt]
         if not (work in seen and lms_of(standing.sender).repeats_group_work):
             shingles[standing.student] = stored[attempt]
         seen.add(work)
-    return similar_pairs(dict(sorted(shingles.items())))
+    book.set_fact("pairs", json.encode(similar_pairs(dict(sorted(shingles.items())))))
 
 
 def current_report(book: Gradebook, snapshot: Snapshot) -> bytes:
@@ -66,7 +66,7 @@ def publish(book: Gradebook, *, compare: bool = False) -> Snapshot:
     with book.transaction():
         snapshot = Snapshot.of(book)
         if compare:
-            book.set_fact("pairs", json.encode(_similar(book, snapshot)))
+            compare_code(book, snapshot)
         publish_scores(book, snapshot)
         replace_file(book.folder / "report.html", current_report(book, snapshot))
     return snapshot

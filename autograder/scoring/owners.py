@@ -25,10 +25,11 @@ class Holding:
     """Staff have said whose they are."""
     name_fits: bool = True
     """The name that they were sent under is their owner's."""
+    has_signed_in: bool = False
 
     @property
     def sent_as(self) -> str:
-        return self.attempts[0].sender.student
+        return self.owners[0].id if self.has_signed_in else self.attempts[0].sender.student
 
     @property
     def is_by_name(self) -> bool:
@@ -37,9 +38,47 @@ class Holding:
 
 
 def assign_owners(
+    roster: Roster | None,
+    attempts: Iterable[Attempt],
+    assigned: Mapping[int, Person | None],
+    people: Mapping[int, Person],
+) -> tuple[list[Holding], list[Person]]:
+    """Return the holdings, and who has none.
+
+    `assigned` is staff's choice for some attempts, and `people` is the roster by number.
+    """
+    theirs: dict[Person, list[Attempt]] = defaultdict(list)
+    unsigned = []
+    for attempt in attempts:
+        owners = [people[number] for number in attempt.sender.people if number in people]
+        if owners and attempt.id not in assigned:
+            for person in owners:
+                theirs[person].append(attempt)
+        else:
+            unsigned.append(attempt)
+    by_name, missing = _by_name(roster, unsigned, assigned)
+    holdings = []
+    for holding in by_name:
+        if theirs.keys().isdisjoint(holding.owners):
+            holdings.append(holding)
+            continue
+        for person in holding.owners:
+            theirs[person] = sorted(theirs[person] + holding.attempts, key=lambda a: a.id)
+    return [*_signed_in(theirs), *holdings], [p for p in missing if p not in theirs]
+
+
+def _signed_in(theirs: Mapping[Person, list[Attempt]]) -> Iterable[Holding]:
+    """People share a holding while they have the same attempts, so a group can change."""
+    holdings: dict[tuple[int, ...], Holding] = {}
+    for person, attempts in theirs.items():
+        ids = tuple(attempt.id for attempt in attempts)
+        holdings.setdefault(ids, Holding(attempts, has_signed_in=True)).owners.append(person)
+    return holdings.values()
+
+
+def _by_name(
     roster: Roster | None, attempts: Iterable[Attempt], assigned: Mapping[int, Person | None]
 ) -> tuple[list[Holding], list[Person]]:
-    """Return the holdings, and who has none. `assigned` is staff's choice for some attempts."""
     sent: dict[tuple[str, Person | None], list[Attempt]] = defaultdict(list)
     for attempt in attempts:
         sent[attempt.sender.student, assigned.get(attempt.id)].append(attempt)

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from autograder.lms.roster import Roster
+from autograder.lms.roster import Roster, stored_roster
 from autograder.model.assignment import Outline
 from autograder.model.attempt import Attempt
 from autograder.model.person import Person
 from autograder.scoring.holds import Hold
+from autograder.scoring.owners import Holding
 from autograder.scoring.standing import Standing
 from autograder.scoring.standings import Standings
 from autograder.store.decisions import AnyChoice, Decisions, about_attempt
@@ -47,7 +48,7 @@ class Snapshot:
         with book.transaction():
             snapshot = cls(outline, book.attempts(fingerprint), book.decisions(), None, {})
             text = book.fact("roster")
-            return snapshot.with_roster(Roster("The roster", text), book) if text else snapshot
+            return snapshot.with_roster(stored_roster(text), book) if text else snapshot
 
     def with_roster(self, roster: Roster, book: Gradebook) -> Snapshot:
         return replace(self, roster=roster, numbers=book.number_people(roster.people))
@@ -59,6 +60,14 @@ class Snapshot:
     @cached_property
     def standings(self) -> list[Standing]:
         return self._class.rows()
+
+    def standing_of(self, person: Person) -> Standing:
+        """The snapshot need hold no attempts but theirs."""
+        return next(row for row in self._class.rows(among={person}) if row.person is person)
+
+    @property
+    def holdings(self) -> list[Holding]:
+        return self._class.holdings
 
     @property
     def contenders(self) -> list[Attempt]:

@@ -1,6 +1,6 @@
 """Turns a class's attempts into a row for each student, with the attempt that counts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -37,20 +37,23 @@ class Standings:
     ) -> None:
         """`numbers` has each person's number in the gradebook."""
         self._outline, self._decisions, self._numbers = outline, decisions, numbers
+        roster = roster.without_teams() if roster and outline.settings.individual else roster
+        people = dict(zip(numbers.values(), numbers, strict=True))
         aside = decisions.of_kind(SetAside)
         self.set_aside = [a for a in attempts if aside.get(_subject(a)) == SetAside(a.digest)]
         uncounted = {attempt.id for attempt in self.set_aside}
         counted = [attempt for attempt in attempts if attempt.id not in uncounted]
-        assigned = self._assigned(attempts)
-        self._holdings, self._missing = assign_owners(roster, counted, assigned)
+        assigned = self._assigned(attempts, people)
+        self.holdings, self._missing = assign_owners(roster, counted, assigned, people)
         self._aside_by_sender: dict[str, list[str]] = {}
         for attempt in (attempt for attempt in self.set_aside if attempt.id not in assigned):
             self._aside_by_sender.setdefault(attempt.sender.student, []).append(_subject(attempt))
-        self._has_strays = any(holding.doubt for holding in self._holdings)
+        self._has_strays = any(holding.doubt for holding in self.holdings)
 
-    def _assigned(self, attempts: Sequence[Attempt]) -> dict[int, Person | None]:
+    def _assigned(
+        self, attempts: Sequence[Attempt], people: Mapping[int, Person]
+    ) -> dict[int, Person | None]:
         """An LMS's id is one person's for good. A file name such as Untitled is anyone's."""
-        people = {number: person for person, number in self._numbers.items()}
         by_account: dict[tuple[str, str], list[str]] = {}
         for attempt in (attempt for attempt in attempts if attempt.sender.lms):
             account = attempt.sender.lms, attempt.sender.student
@@ -66,23 +69,25 @@ class Standings:
     @cached_property
     def contenders(self) -> list[Attempt]:
         """The attempts that need a result: each that counts, or that might prove the best."""
-        return [attempt for holding in self._holdings for attempt in self._contenders(holding)]
+        every = (attempt for holding in self.holdings for attempt in self._contenders(holding))
+        return list({attempt.id: attempt for attempt in every}.values())
 
     @cached_property
     def holds(self) -> list[Hold]:
         return find_holds(self._outline, self.contenders)
 
-    def rows(self) -> list[Standing]:
+    def rows(self, among: Container[Person] | None = None) -> list[Standing]:
+        """With `among`, nobody else who has handed in nothing gets a row."""
         scorer = Scorer(self._outline, self._decisions, self.holds)
         names = _Names()
-        labels = {holding: names.claim(holding.sent_as, " ({})") for holding in self._holdings}
+        labels = {holding: names.claim(holding.sent_as, " ({})") for holding in self.holdings}
         # One that is set aside has a row only if nothing else was sent under its name.
         aside = {a.sender.student: a for a in self.set_aside if a.sender.student not in names.taken}
         names.taken.update(aside)
         rows = [self._set_aside_row(attempt) for attempt in aside.values()]
         for holding, label in labels.items():
             rows += map(scorer.score, self._rows_of(holding, label, names, scorer))
-        for person in self._missing:
+        for person in (p for p in self._missing if among is None or p in among):
             label, subjects = names.claim(person.id), self._subjects_of([person])
             nothing = Attempt(0, Sender(label), "", "", "", True, _NOTHING)
             row = Standing(
@@ -131,7 +136,7 @@ class Standings:
             standing.person, standing.doubts = person, list(doubts)
             if person and (position > 0 or holding.under_group_name):
                 standing.student, standing.is_shared = names.claim(person.id), True
-                if self._has_strays and not holding.under_group_name:
+                if self._has_strays and not (holding.under_group_name or holding.has_signed_in):
                     standing.doubts.append(Flag(FlagKind.MAY_HAVE_OWN_WORK))
             elif holding.is_assigned:  # Staff may yet correct the owner.
                 standing.own_subjects = of_attempts + own

@@ -4,13 +4,13 @@ import contextlib
 
 from werkzeug.datastructures import MultiDict
 
-from autograder.web.cached_gradebook import CachedGradebook
+from autograder.reports.published_ledger import PublishedLedger
 from autograder.web.forms import read_choice
 
 
 @contextlib.contextmanager
 def opened(course):
-    with contextlib.closing(CachedGradebook(course.out, "Sample TA")) as gradebook:
+    with contextlib.closing(PublishedLedger(course.out)) as gradebook:
         yield gradebook
 
 
@@ -27,7 +27,8 @@ def decide(course, kind, about, question="", **fields):
         form = {"kind": kind, "subject": about, "question": question, "reason": "Agreed"}
         form |= {"comment": "", "digest": standing.digest if standing else ""} | fields
         choice = read_choice(MultiDict(form), now)
-        gradebook.decide(kind, about, question, choice, now.version(kind, about, question))
+        seen = now.version(kind, about, question)
+        gradebook.decide(kind, about, question, choice, seen, "Sample TA")
 
 
 def accept(course, student):
