@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from autograder.errors import AuthorError
-from autograder.folders import GRADEBOOK_FILE, Content
+from autograder.folders import Content, files_in
 from autograder.formats.master_file import find_master
 
 
@@ -17,7 +17,7 @@ def read_sources(folder: Path) -> dict[str, Content]:
     found: dict[str, Content] = {}
     pending, seen, master = [folder], {folder}, find_master(folder)
     while pending:
-        for path in _files(pending.pop()):
+        for path in files_in(pending.pop()):
             found[path.relative_to(folder.parent).as_posix()] = path
             if path.suffix != ".py" or path == master:
                 continue
@@ -26,15 +26,6 @@ def read_sources(folder: Path) -> dict[str, Content]:
                 pending += filter(Path.exists, neighbours)
                 seen |= neighbours
     return dict(sorted(found.items()))
-
-
-def _files(path: Path) -> Iterator[Path]:
-    if path.is_file():
-        yield path
-    elif path.is_dir() and not (path / GRADEBOOK_FILE).exists():
-        for child in path.iterdir():
-            if not child.name.startswith((".", "__pycache__")):
-                yield from _files(child)
 
 
 def _imports(path: Path) -> Iterator[str]:

@@ -16,7 +16,7 @@ from autograder.model.settings import SETTINGS_FILE
 from autograder.service.worker import Setup
 
 _NO_PART_IN_A_RESULT = {"authoring", "gradescope", "lms", "reports", "scoring", "store", "web"}
-_NO_PART_IN_A_RESULT |= {"cli.py", "conversion", "grading.py"}
+_NO_PART_IN_A_RESULT |= {"cli", "conversion", "course", "grading.py"}
 _FOR_PEOPLE = {".docx", ".html", ".ipynb", ".md", ".pdf", ".rst", ".tex"}
 
 

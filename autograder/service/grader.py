@@ -34,10 +34,12 @@ class Grader:
     def _grade(
         self, judge: PracticeJudge, name: str, notebook: Notebook, files: dict[str, bytes]
     ) -> Result:
-        flags, problem = identify(self.assignment, notebook)
+        flags, problem = identify(
+            notebook, self.assignment.questions, self.assignment.notebook_name
+        )
         if problem:
             return Result(Status.WRONG_ASSIGNMENT, f"{name} {problem}.")
-        files = own_files.with_modules(self.assignment, files)
+        files = own_files.with_modules(self.assignment.modules, files)
         kept, replaced = own_files.sorted_out(self.assignment, self.support, files)
         scored, report = judge.judge_submission(name, notebook, kept)
         manual = {question.id for question in self.assignment.questions if question.manual}

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from autograder.model.assignment import Assignment
@@ -10,10 +11,10 @@ _COPY_NUMBER = re.compile(r" ?\(\d+\)(?=\.py$)")
 """What a browser adds to the name of a second download."""
 
 
-def with_modules(assignment: Assignment, files: dict[str, bytes]) -> dict[str, bytes]:
+def with_modules(modules: Iterable[str], files: dict[str, bytes]) -> dict[str, bytes]:
     """Put each answer module where the notebook expects it, as an LMS keeps no folders."""
     found = {}
-    for module in assignment.modules.keys() - files.keys():
+    for module in set(modules) - files.keys():
         wanted = PurePosixPath(module).name.lower()
         names = {name: PurePosixPath(name).name.lower() for name in files}
         namesakes = [name for name, base in names.items() if _COPY_NUMBER.sub("", base) == wanted]

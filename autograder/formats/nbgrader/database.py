@@ -22,7 +22,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 class Database:
     def __init__(self, path: Path, assignment: str) -> None:
-        self._path = path
+        self.path = path
         own = (row for row in self._rows("assignment") if row["name"] == assignment)
         self._own = next(own, {"id": None, "duedate": None})
         self._notebooks = {
@@ -34,14 +34,14 @@ class Database:
         """Each version of nbgrader has other tables and columns, so rows are read whole."""
         try:
             with contextlib.closing(
-                sqlite3.connect(f"{self._path.as_uri()}?mode=ro", uri=True)
+                sqlite3.connect(f"{self.path.as_uri()}?mode=ro", uri=True)
             ) as db:
                 db.row_factory = sqlite3.Row
                 if not db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [table]).fetchone():
                     return []
                 return [*map(dict, db.execute(f"SELECT * FROM {table} WHERE {condition}", values))]
         except sqlite3.Error as error:
-            raise AutograderError(f"{self._path} cannot be read: {error}.") from None
+            raise AutograderError(f"{self.path} cannot be read: {error}.") from None
 
     def released_cells(self) -> dict[CellKey, str]:
         """Return each cell as it was when the assignment was generated, hidden tests and all."""

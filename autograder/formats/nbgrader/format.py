@@ -16,7 +16,7 @@ from autograder.formats.nbgrader import released
 from autograder.formats.nbgrader.config import CONFIG_FILE, Config, read_config
 from autograder.formats.nbgrader.course import Course
 from autograder.formats.nbgrader.database import Database
-from autograder.formats.nbgrader.source import Role, SourceNotebook, read_source
+from autograder.formats.nbgrader.source import Role, SourceNotebook, answer_names, read_source
 from autograder.formats.requirements import read_requirements
 from autograder.formats.settings_file import read_settings
 from autograder.model.assignment import (
@@ -87,6 +87,8 @@ def load(folder: Path) -> Assignment:
         handout_code=tuple(
             notebook.released(cell) for notebook, cell in cells if cell.kind == "code"
         ),
+        landmarks=tuple(name for notebook in notebooks for name in answer_names(notebook)),
+        also_read=(config.root / CONFIG_FILE, *([database.path] if database else [])),
         cell_rules=CellRules(forgiving=False),
         in_process_tests=(course,),
         inherited=None if settings.packages else wanted.inherited,

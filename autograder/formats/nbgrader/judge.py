@@ -19,8 +19,8 @@ from autograder.formats.nbgrader import autotest
 from autograder.formats.nbgrader.course import Course
 from autograder.formats.nbgrader.practice import Practice, as_released
 from autograder.formats.nbgrader.restore import Placed, restore
-from autograder.formats.nbgrader.run import NotebookRun, answer_names, is_unclear
-from autograder.formats.nbgrader.source import SourceNotebook, metadata_of
+from autograder.formats.nbgrader.run import NotebookRun, is_unclear
+from autograder.formats.nbgrader.source import SourceNotebook, answer_names, metadata_of
 from autograder.formats.nbgrader.written import written_results
 from autograder.model.assignment import Assignment
 from autograder.model.flags import Flag, FlagKind

@@ -12,29 +12,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from autograder.checks.programs import program_of
-from autograder.execution.child.statements import bound_names
 from autograder.execution.host.failures import StudentFailure
 from autograder.execution.host.refusals import RefusalsByName
 from autograder.execution.host.session import Session, SessionFactory
 from autograder.execution.protocol.messages import Tested
 from autograder.execution.protocol.script import OUT_OF_TIME
-from autograder.formats.master import python_statements
 from autograder.formats.nbgrader.restore import Placed
-from autograder.formats.nbgrader.source import ANSWER_ROLES, Role, SourceCell, SourceNotebook
+from autograder.formats.nbgrader.source import Role, SourceCell, SourceNotebook
 from autograder.model.assignment import Assignment
 from autograder.model.causes import Kind, from_data, of_error
 from autograder.model.results import CheckResult, Note, Outcome, QuestionResult, safe_kind
 from autograder.text import clip, points
 
 _TITLE = "The tests"
-
-
-def answer_names(source: SourceNotebook) -> list[str]:
-    answers = (cell for cell in source.cells if cell.role in ANSWER_ROLES)
-    statements = (
-        s for cell in answers if cell.kind == "code" for s in python_statements(cell.source)
-    )
-    return sorted(set().union(*map(bound_names, statements)))
 
 
 class NotebookRun:

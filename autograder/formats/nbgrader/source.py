@@ -9,6 +9,8 @@ from typing import Any
 from msgspec import Struct
 
 from autograder.errors import AuthorError
+from autograder.execution.child.statements import bound_names
+from autograder.formats.master import python_statements
 from autograder.formats.nbgrader.config import Config
 from autograder.model.notebook import Cell, Unreadable, read_notebook
 
@@ -65,6 +67,14 @@ class SourceNotebook(Struct, frozen=True):
     def hidden_lines(self, cell: SourceCell) -> set[int]:
         lines = enumerate(marked_lines(cell.source, self.regions.hidden), 1)
         return {number for number, (_, is_inside) in lines if is_inside}
+
+
+def answer_names(source: SourceNotebook) -> list[str]:
+    answers = (cell for cell in source.cells if cell.role in ANSWER_ROLES)
+    statements = (
+        s for cell in answers if cell.kind == "code" for s in python_statements(cell.source)
+    )
+    return sorted(set().union(*map(bound_names, statements)))
 
 
 def marked_lines(source: str, markers: Markers) -> Iterator[tuple[str, bool]]:

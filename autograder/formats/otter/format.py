@@ -1,6 +1,8 @@
 """Loads an Otter bundle, or a master that has only Otter tests."""
 
+import builtins
 import hashlib
+import keyword
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -22,6 +24,9 @@ from autograder.model.notebook import read_notebook
 
 if TYPE_CHECKING:
     from autograder.execution.host.session import SessionFactory
+
+
+_IN_ANY_NOTEBOOK = {*keyword.kwlist, *dir(builtins), "numpy", "np", "pandas", "pd", "plt", "math"}
 
 
 def recognises(path: Path) -> bool:
@@ -57,12 +62,18 @@ def _from_bundle(bundle: bundles.Bundle, path: Path) -> Assignment:
         {f"tests/{file}": source.encode() for file, source in bundle.tests.items()},
         dict(bundle.files),
         name,
+        landmarks=_words_in(tests),
         cell_rules=cell_rules,
         in_process_tests=tests,
         inherited=inherited,
         own_folders_win=True,
         identity=() if name or path.is_dir() else tuple(c.id for t in tests for c in t.cases),
     )
+
+
+def _words_in(tests: tuple[OtterTest, ...]) -> tuple[str, ...]:
+    code = "\n".join(case.doctest or test.source for test in tests for case in test.cases)
+    return tuple(sorted(set(re.findall(r"(?<![\w.])[^\W\d]\w*", code)) - _IN_ANY_NOTEBOOK))
 
 
 def _code_of(bundle: bundles.Bundle, tests: tuple[OtterTest, ...]) -> Iterator[str]:
