@@ -1,0 +1,153 @@
+"""All that one student may know of one assignment. Their pages and the API draw on nothing else."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+from autograder.course.offering import Offering
+from autograder.model.attempt import Attempt
+from autograder.model.course import FeedbackLimit, Member, Stage
+from autograder.model.results import Result, Status
+from autograder.scoring.late import days_late, penalty_percent
+from autograder.store.decisions import Extension, Pick
+
+QUEUED, GRADING, RECEIVED = "queued", "grading", "received"
+"""An attempt's status before it has an outcome. One that is only received gets no feedback yet."""
+
+
+@dataclass(frozen=True)
+class Receipt:
+    id: int
+    number: int
+    """Among the student's own."""
+    time: datetime | None
+    sent_by: str
+    digest: str
+    late_days: int
+    late_percent: float
+    counts: bool
+    status: str
+    practice_points: float | None
+
+
+@dataclass(frozen=True)
+class Feedback:
+    receipt: Receipt
+    result: Result
+    scores: dict[str, float | None] = field(default_factory=dict)
+    comments: dict[str, list[str]] = field(default_factory=dict)
+    is_grade: bool = False
+
+
+@dataclass(frozen=True)
+class Grade:
+    total: float | None
+    late_percent: float
+    is_final: bool
+    comments: list[str]
+
+
+class StudentRecord:
+    def __init__(self, offering: Offering, member: Member, limit: FeedbackLimit) -> None:
+        self.name, self.stage, self.limit = offering.name, offering.stage, limit
+        self._offering, self.now = offering, datetime.now(UTC)
+        person = offering.person(member)
+        own = offering.ledger.snapshot_of(person)
+        self._standing = standing = own.standing_of(person)
+        self.outline, self._policy = own.outline, own.outline.settings.late
+        self.attempts = standing.attempts
+        """With their results, which are for staff."""
+        shares = own.roster and not self.outline.settings.individual
+        team = own.roster.team(person.group) if own.roster and shares else []
+        self.partners = [other for other in team if other is not person]
+        self.people = tuple(own.numbers[other] for other in (person, *self.partners))
+        self.sent_as = person.id
+        granted = own.decisions.get(Extension, standing.group_subjects)
+        self.extension = self._policy.in_zone(granted.until) if granted and self._policy else None
+        self._is_picked = bool(own.decisions.get(Pick, standing.attempt_subjects))
+        self.practice = offering.ledger.book.practice.of([attempt.id for attempt in self.attempts])
+
+    @property
+    def due(self) -> datetime | None:
+        return self._policy.in_zone(self._policy.due) if self._policy else None
+
+    def may_hand_in(self, time: datetime | None = None) -> bool:
+        is_extended = self.extension is not None and (time or self.now) <= self.extension
+        return self.stage is Stage.OPEN or (is_extended and self.stage is not Stage.UNOPENED)
+
+    def lateness(self, time: datetime | None) -> tuple[int, float]:
+        """Return the days, and the percentage that they cost."""
+        if not (self._policy and time):
+            return 0, 0
+        late = self._policy, time, self.extension
+        return days_late(*late), penalty_percent(*late)
+
+    @property
+    def grade(self) -> Grade | None:
+        """It waits for the end of an extension, or it could be used to mend the next attempt."""
+        if self.stage is not Stage.RELEASED or self.may_hand_in():
+            return None
+        standing = self._standing
+        is_final = standing.is_final and standing.attempt.id not in self._offering.held
+        return Grade(standing.total, standing.late_percent, is_final, standing.comments.get("", []))
+
+    @property
+    def says_which_counts(self) -> bool:
+        """To name the best attempt would tell of the grade."""
+        is_by_time = self.outline.settings.attempt_that_counts == "latest"
+        return is_by_time or self._is_picked or self.grade is not None
+
+    @property
+    def _charges(self) -> list[datetime]:
+        since = self.now - timedelta(minutes=self.limit.minutes)
+        charged = (p.granted_at for p in self.practice.values() if p.is_charged)
+        return sorted(time for time in charged if time > since)
+
+    @property
+    def feedback_left(self) -> int:
+        return max(self.limit.times - len(self._charges), 0)
+
+    @property
+    def next_feedback(self) -> datetime | None:
+        """When there will be some again, if there is none left."""
+        if self.feedback_left or not self.limit.times:
+            return None
+        return self._charges[-self.limit.times] + timedelta(minutes=self.limit.minutes)
+
+    @property
+    def receipts(self) -> list[Receipt]:
+        return [self._receipt(number, attempt) for number, attempt in enumerate(self.attempts, 1)]
+
+    def _receipt(self, number: int, attempt: Attempt) -> Receipt:
+        sender, practice = attempt.sender, self.practice.get(attempt.id)
+        time = self._policy.in_zone(sender.time) if self._policy and sender.time else sender.time
+        counts = attempt.id == self._standing.attempt.id and self.says_which_counts
+        status = practice.status if practice else None
+        if attempt.is_refused or (counts and self.grade):
+            status = attempt.result.status
+        return Receipt(
+            *(attempt.id, number, time, sender.name or sender.student, attempt.digest),
+            *self.lateness(time),
+            counts,
+            QUEUED if status is Status.PENDING else str(status or RECEIVED),
+            sum(practice.scores.values()) if practice and practice.scores else None,
+        )
+
+    def feedback(self, id: int) -> Feedback | None:
+        """Return None for an attempt that is not theirs."""
+        if not (receipt := next((own for own in self.receipts if own.id == id), None)):
+            return None
+        standing = self._standing
+        if receipt.counts and self.grade:
+            result = standing.result.for_student()
+            return Feedback(receipt, result, standing.scores, standing.comments, is_grade=True)
+        attempt, log = self.attempts[receipt.number - 1], self._offering.ledger.book.practice
+        stored = log.result(id) if receipt.status not in (QUEUED, RECEIVED) else None
+        result = attempt.result if attempt.is_refused else stored or Result(Status.PENDING)
+        return Feedback(receipt, result, {found.id: found.score for found in result.questions})
+
+    @property
+    def current(self) -> Feedback | None:
+        """The grade's attempt once that is released, and until then the latest."""
+        if not self.attempts:
+            return None
+        return self.feedback(self._standing.attempt.id if self.grade else self.attempts[-1].id)
