@@ -1,1 +1,1 @@
-"""The local web application in which staff mark answers and adjust scores."""
+"""The web application, which serves a course, or one folder of results to one local user."""

@@ -1,15 +1,12 @@
 """Marking in a real browser, against the real server."""
 
-import contextlib
-import os
 import re
 import shutil
 import subprocess
-import urllib.error
-import urllib.request
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+import requests
+from playwright.sync_api import expect
 
 from tests.helpers.course import (
     COMMAND,
@@ -24,6 +21,7 @@ from tests.helpers.course import (
     write,
 )
 from tests.helpers.decisions import decide
+from tests.helpers.server import csrf_token
 
 LATE = "[late]\ndue = 2027-03-04T12:00:00Z\npercent_per_day = 50\n"
 RUNS = "document.title='ran'"
@@ -44,15 +42,6 @@ CLASS = {
         f"square = abs\nraise ValueError({HOSTILE!r})",
     ),
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        stop = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
-        stop("there is no `chromium` on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
@@ -218,17 +207,18 @@ def test_nothing_a_student_wrote_runs_or_loads(course, browser, address):
 def test_the_server_needs_its_token_and_refuses_other_sites(address):
     origin, token = address.split("/?token=")
     assert origin.startswith("http://127.0.0.1:")
-    cookie = {"Cookie": f"autograder-{origin.rpartition(':')[2]}={token}"}
+    with requests.Session() as user:
+        form_token = csrf_token(user.get(f"{origin}/exports?token={token}"))
+        cookie = {"Cookie": "; ".join(map("=".join, user.cookies.items()))}
 
     def fetch(path, data=None, **headers):
-        request = urllib.request.Request(origin + path, data and data.encode(), headers)
-        try:
-            with contextlib.closing(urllib.request.urlopen(request)) as response:
-                return response.status, response.read().decode()
-        except urllib.error.HTTPError as error:
-            return error.code, error.read().decode()
+        headers["Content-Type"] = "application/x-www-form-urlencoded"
+        method = "POST" if data else "GET"
+        response = requests.request(
+            method, origin + path, data=data, headers=headers, allow_redirects=False
+        )
+        return response.status_code, response.text
 
-    form_token = re.search(r'name="token" value="(\w+)"', fetch("/exports", **cookie)[1])[1]
     form = "kind=GroupComment&subject=a&question=square&comment=x&seen=0"
     refusals = [
         fetch("/"),
@@ -236,11 +226,11 @@ def test_the_server_needs_its_token_and_refuses_other_sites(address):
         fetch("/", **cookie, Host="elsewhere.example"),
         fetch("/", **cookie, **{"Sec-Fetch-Site": "same-site"}),
         fetch("/decide", form, **cookie),
-        fetch("/decide", f"{form}&token={form_token}", **cookie, Origin="http://127.0.0.1:1"),
+        fetch("/decide", f"{form}&csrf_token={form_token}", **cookie, Origin="http://127.0.0.1:1"),
     ]
     assert [status for status, _ in refusals] == [403, 403, 400, 403, 403, 403]
     assert not any(form_token in text for _, text in refusals)
-    assert fetch("/decide", f"{form}&token={form_token}", **cookie)[0] == 200
+    assert fetch("/decide", f"{form}&csrf_token={form_token}", **cookie)[0] == 303
 
 
 def test_staff_settle_who_owns_what(course, page):

@@ -41,7 +41,7 @@ function setUpMarking(form) {
 
   async function send() {
     try {
-      const response = await fetch("/decide", {
+      const response = await fetch(form.action, {
         method: "POST",
         body: new URLSearchParams(new FormData(form)),
         headers: { Accept: "application/json" },

@@ -1,4 +1,4 @@
-"""The command line. Each command parses, calls and prints, and imports only what it uses."""
+"""The `autograder` command."""
 
 import contextlib
 import signal
@@ -12,18 +12,11 @@ from typing import Any
 import click
 
 from autograder import __version__
+from autograder.cli import options
+from autograder.cli.people import people
 from autograder.errors import AutograderError
 
 NEEDS_A_PERSON, COULD_NOT_START, INTERRUPTED = 1, 2, 130
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_FOLDER = click.Path(file_okay=False, path_type=Path)
-_no_sandbox = click.option(
-    "--no-sandbox", is_flag=True, help="Run notebooks unconfined, with all of your own rights."
-)
-_python = click.option("--python", metavar="PATH", help="Run student code with this Python.")
-_encoding = click.option(
-    "--encoding", metavar="NAME", help="Of the roster or sheet, such as cp1250, if it is not UTF-8."
-)
 
 
 def _repeat_lost_interrupt(lost: sys.UnraisableHookArgs) -> None:
@@ -64,18 +57,21 @@ def main() -> None:
     """Grade Jupyter notebook assignments."""
 
 
+main.add_command(people)
+
+
 @main.command()
 @click.argument("assignment")
 @click.argument("submissions", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--out", type=_FOLDER, help="Where results go.  [default: results/NAME]")
-@click.option("--jobs", type=click.IntRange(1), help="Workers.  [default: one per core]")
-@click.option("--roster", type=_FILE, help="The class list, or the LMS's gradebook export.")
-@_encoding
+@click.option("--out", type=options.FOLDER, help="Where results go.  [default: results/NAME]")
+@options.jobs
+@click.option("--roster", type=options.FILE, help="The class list, or the LMS's gradebook export.")
+@options.encoding
 @click.option("--regrade", is_flag=True, help="Grade again even what has not changed.")
-@click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
-@_python
-@_no_sandbox
-def grade(assignment: str, submissions: tuple[Path, ...], no_sandbox: bool, **options: Any) -> None:
+@options.scheduler
+@options.python
+@options.no_sandbox
+def grade(assignment: str, submissions: tuple[Path, ...], no_sandbox: bool, **more: Any) -> None:
     """Grade notebooks, folders, zips or an LMS download.
 
     ASSIGNMENT is a name under ./solutions, such a folder, an Otter autograder.zip, or an nbgrader
@@ -87,7 +83,7 @@ def grade(assignment: str, submissions: tuple[Path, ...], no_sandbox: bool, **op
     from autograder.reports.terminal import summary
 
     logging.disable()  # Dask logs tracebacks for what is reported here in one line.
-    run = grading.grade(assignment, submissions, sandbox=not no_sandbox, progress=True, **options)
+    run = grading.grade(assignment, submissions, sandbox=not no_sandbox, progress=True, **more)
     click.echo(summary(run.snapshot, run.changes, run.notices, run.graded, run.out))
     sys.exit(NEEDS_A_PERSON if run.needs_attention else 0)
 
@@ -129,8 +125,8 @@ def build(name: str, check: bool, gradescope: bool) -> None:
 @main.command()
 @click.argument("name")
 @click.option("--seeds", type=click.IntRange(1), default=3, show_default=True, help="Seeds to try.")
-@_python
-@_no_sandbox
+@options.python
+@options.no_sandbox
 def verify(name: str, seeds: int, python: str | None, no_sandbox: bool) -> None:
     """Show that the checks pass right answers and catch wrong ones."""
     from autograder.authoring.verify import verify
@@ -150,8 +146,8 @@ def verify(name: str, seeds: int, python: str | None, no_sandbox: bool) -> None:
 @main.command()
 @click.argument("source", type=click.Path(exists=True, path_type=Path))
 @click.option("--name", help="Of the new assignment.  [default: the source's]")
-@_python
-@_no_sandbox
+@options.python
+@options.no_sandbox
 def convert(source: Path, name: str | None, python: str | None, no_sandbox: bool) -> None:
     """Turn an nbgrader source folder or an Otter master into solutions/NAME, with hidden checks."""
     from autograder.conversion.convert import convert
@@ -167,23 +163,52 @@ def convert(source: Path, name: str | None, python: str | None, no_sandbox: bool
 
 
 @main.command()
-@click.argument("results", metavar="DIR", type=_FOLDER)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@options.jobs
+@options.scheduler
+@options.python
+@options.no_sandbox
+def serve(host: str, port: int, no_sandbox: bool, **more: Any) -> None:
+    """Take attempts and give feedback, for the assignments in ./course.toml."""
+    from autograder.course.course import Course
+    from autograder.web import server
+
+    def announce(address: str, course: Course) -> None:
+        proxy = f", behind {course.address}" if course.settings.address else ""
+        click.echo(f"Serving at {address}{proxy}\nPress Ctrl-C to stop.")
+
+    server.serve(host, port, announce, sandbox=not no_sandbox, **more)
+
+
+@main.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def backup(file: Path) -> None:
+    """Copy the whole course into one zip, even while it is served."""
+    from autograder.course.backup import back_up
+    from autograder.text import count
+
+    click.echo(f"Wrote {file}, with {count(back_up(file), 'gradebook')}. Keep it private.")
+
+
+@main.command()
+@click.argument("results", metavar="DIR", type=options.FOLDER)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free port]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def review(results: Path, port: int, no_browser: bool) -> None:
     """Mark written answers and adjust scores in a browser."""
-    from autograder.web.server import serve
+    from autograder.web import server
 
     def announce(address: str) -> None:
         click.echo(f"Reviewing {results} at {address}\nPress Ctrl-C to stop.")
         if not no_browser:
             click.launch(address)
 
-    serve(results, port, announce)
+    server.review(results, port, announce)
 
 
 @main.command()
-@click.argument("results", metavar="DIR", type=_FOLDER)
+@click.argument("results", metavar="DIR", type=options.FOLDER)
 @click.option(
     "--to",
     "target",
@@ -192,14 +217,14 @@ def review(results: Path, port: int, no_browser: bool) -> None:
         ["canvas", "moodle", "blackboard", "brightspace", "nbgrader", "otter"], False
     ),
 )
-@click.option("--sheet", type=_FILE, help="The LMS's own sheet.  [default: the roster]")
+@click.option("--sheet", type=options.FILE, help="The LMS's own sheet.  [default: the roster]")
 @click.option("--column", help="The grade column to fill, where the sheet has several.")
-@_encoding
-def export(results: Path, target: str, **options: Any) -> None:
+@options.encoding
+def export(results: Path, target: str, **more: Any) -> None:
     """Write the file to upload to the LMS, and a zip of the feedback."""
     from autograder.reports.export import export
 
-    done = export(results, target, **options)
+    done = export(results, target, **more)
     click.echo(f"Wrote {done.grades} and {done.feedback}.")
     for student, reason in done.left_out.items():
         click.echo(f"  Left out {student}: {reason}")
