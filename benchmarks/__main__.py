@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import course, scale, versus
+from benchmarks import course, scale, server, versus
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -12,6 +12,7 @@ BENCHMARKS = {
         *(course.overhead, course.endless, course.trouble, course.authoring, course.copies),
         *(scale.start_up, scale.workers, scale.large_class, scale.large_inputs),
         *(scale.review, scale.cluster),
+        *(server.feedback, server.course_feedback, server.rush, server.term),
     )
 }
 

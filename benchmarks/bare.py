@@ -2,11 +2,12 @@
 
 Without PART, it grades each notebook and saves the calls that the checks made. With one, such as
 0/2, it runs that part's cells and calls in this warm process, drawing no figures, and prints the
-seconds that they took.
+seconds that each notebook took, as JSON.
 """
 
 import contextlib
 import io
+import json
 import pickle
 import sys
 import time
@@ -66,7 +67,7 @@ def replay(part, parts):
     figures.install()
     figures.warm_up()
     warnings.simplefilter("ignore")
-    seconds = 0
+    seconds = {}
     for name, saved in list(pickle.loads(calls_file.read_bytes()).items())[part::parts]:
         names, calls, started = {}, pickle.loads(saved), time.perf_counter()
         for cell in notebooks[name].code:
@@ -75,7 +76,7 @@ def replay(part, parts):
         for function, args in calls:
             with contextlib.suppress(Exception):
                 names[function](*args)
-        seconds += time.perf_counter() - started
+        seconds[name] = time.perf_counter() - started
         figures.show()
     return seconds
 
@@ -89,4 +90,4 @@ if len(sys.argv) == 4:
 else:
     with contextlib.redirect_stdout(io.StringIO()):
         taken = replay(*map(int, sys.argv[4].split("/")))
-    print(taken)
+    print(json.dumps(taken))

@@ -51,7 +51,7 @@ def overhead(folder: Path, size: int) -> None:
 
     def bare(part: int = 0, parts: int = 1) -> float:
         replay = [*command, f"{part}/{parts}"]
-        return float(subprocess.check_output(replay, cwd=ROOT, env=ENVIRONMENT))
+        return sum(json.loads(subprocess.check_output(replay, cwd=ROOT, env=ENVIRONMENT)).values())
 
     def ours() -> float:
         return grade(ASSIGNMENT, submissions).seconds

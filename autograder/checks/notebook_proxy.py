@@ -1,5 +1,6 @@
 """The notebook under test, as a check sees it: `student.lasso(X, y, lam)`."""
 
+import contextlib
 import math
 import re
 import sys
@@ -28,6 +29,7 @@ from autograder.text import suggest
 
 _WATCH_SET_UP_SECONDS = 60
 _SMALL_REPLY_BYTES = 1 << 16
+_SETTINGS = (bool, int, float, str, type(None))
 _REBINDING = re.compile(r"\bglobal +((?:[\w, ]|\\\n)+)|\bglobals\(\)[\[.]")
 """Finds the names that a function may bind anew. An empty match stands for any name."""
 __tracebackhide__ = True
@@ -137,6 +139,13 @@ class NotebookProxy:
         names = reply.value if isinstance(reply, Returned) and type(reply.value) is list else []
         return [name for name in names[:2000] if type(name) is str and name[:60].isidentifier()]
 
+    def blank(self, names: set[str]) -> set[str]:
+        with contextlib.suppress(StudentFailure):
+            reply = self._exchange("Your notebook", self._stand_ins.make, "blank", sorted(names))
+            found = reply.value if isinstance(reply, Returned) and type(reply.value) is list else []
+            return names.intersection(name for name in found if type(name) is str)
+        return set()
+
     def whole_notebook(self, part: str) -> Any:
         self.transcript.uses.refusals |= self.session.progress.refusals
         return self._value("notebook", self._request("notebook", part))
@@ -162,7 +171,7 @@ class NotebookProxy:
             return self._copies.watch(operands[0], operands[1], value)
         operands, kwargs = self.loans.lend_for([operands, kwargs])
         if self._is_trial and action in ("call", "observe"):
-            self._note_inputs([*operands[1:], *kwargs.values()])
+            self._note_inputs(link, [*operands[1:], *kwargs.values()])
         try:
             if self.sharing and action == "call":
                 value = self._call_sharing(link, operands, kwargs)
@@ -175,9 +184,13 @@ class NotebookProxy:
         self._copies.refresh()
         return value
 
-    def _note_inputs(self, arguments: list[Any]) -> None:
-        uses = self.transcript.uses
-        uses.inputs.update(key_of(argument) or b"" for argument in arguments)
+    def _note_inputs(self, link: Link, arguments: list[Any]) -> None:
+        uses, digests = self.transcript.uses, list(map(key_of, arguments))
+        # A class is made with settings, such as a step size, which tell nothing of the data.
+        is_set_up = link.kind == "type" and all(type(a) in _SETTINGS for a in arguments)
+        if any(digests) and not is_set_up:
+            uses.inputs.add(b"".join(filter(None, digests)))
+        uses.passes_objects |= None in digests
         uses.lends_files |= self.loans.is_lending
 
     def _call_sharing(self, link: Link, operands: list[Any], kwargs: dict[str, Any]) -> Any:

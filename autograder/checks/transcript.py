@@ -24,7 +24,8 @@ class Uses:
     reads_data: bool = False
     """One of the names was bound to plain data, and not to a function or an object."""
     inputs: set[bytes] = field(default_factory=set)
-    """In the reference's trial alone, a digest of each argument that it passed."""
+    """In the reference's trial alone, a digest of each call's arguments, if they are data."""
+    passes_objects: bool = False
     lends_files: bool = False
 
     def __or__(self, other: Uses) -> Uses:
@@ -35,6 +36,7 @@ class Uses:
             self.has_earlier_value or other.has_earlier_value,
             self.reads_data or other.reads_data,
             self.inputs | other.inputs,
+            self.passes_objects or other.passes_objects,
             self.lends_files or other.lends_files,
         )
 

@@ -23,24 +23,36 @@ def people() -> None:
     show_default=True,
 )
 @click.option("--groups/--no-groups", default=None, help="Whether each Group shares its work.")
+@click.option("--change-roles", is_flag=True, help="Give this role to those who have another.")
+@click.option("--reinstate", is_flag=True, help="Let in again those who were removed.")
 @options.encoding
-def add(roster: Path, role: str, groups: bool | None, encoding: str | None) -> None:
+def add(
+    roster: Path,
+    role: str,
+    groups: bool | None,
+    change_roles: bool,
+    reinstate: bool,
+    encoding: str | None,
+) -> None:
     """Add a roster's people, or bring them up to date. Nobody is removed."""
-    from autograder.course.people import add_people
+    from autograder.course.enrolment import Wishes, enrol
     from autograder.course.settings import open_store
     from autograder.lms.roster import Roster
     from autograder.lms.text_files import decode
     from autograder.model.course import Role
-    from autograder.text import count
+    from autograder.text import count, listing
 
     listed = Roster(str(roster), decode(str(roster), roster.read_bytes(), encoding))
-    added = add_people(open_store(), listed, Role(role), groups)
-    click.echo(f"Added {count(added.new, 'TA' if role == 'ta' else role)}.", nl=False)
-    click.echo(f" Brought {added.changed:,} up to date." if added.changed else "")
-    if added.groups:
-        click.echo(
-            f"Members of {count(added.groups, 'group')} will see and share each other's work."
-        )
+    done = enrol(open_store(), listed, Wishes(Role(role), groups, change_roles, reinstate))
+    click.echo(f"Added {count(done.new, 'TA' if role == 'ta' else role)}.", nl=False)
+    click.echo(f" Brought {done.changed:,} up to date." if done.changed else "")
+    if done.groups:
+        click.echo(f"Members of {count(done.groups, 'group')} will see and share their work.")
+    if done.still_staff:
+        click.echo(f"Still staff: {listing(member.label for member in done.still_staff)}.")
+    if done.still_removed:
+        names = listing(member.label for member in done.still_removed)
+        click.echo(f"Still removed, unless you pass --reinstate: {names}.")
 
 
 @people.command()
@@ -88,7 +100,7 @@ def revoke(id: str) -> None:
 @people.command()
 @_id
 def remove(id: str) -> None:
-    """Shut someone out until they are added again. Their work is kept."""
+    """Shut someone out of the course. Their work is kept."""
     from autograder.course import people as course_people
     from autograder.course.settings import open_store
 

@@ -6,9 +6,9 @@ import shutil
 import sqlite3
 import threading
 
+from autograder.course.class_list import ClassList
 from autograder.course.dispatch import Dispatcher
 from autograder.course.offering import Offering
-from autograder.course.people import ClassList, class_list
 from autograder.course.record import StudentRecord
 from autograder.course.settings import RESULTS, address_of, name_of, read_course
 from autograder.errors import AutograderError
@@ -29,7 +29,7 @@ class Course:
         self.problem = ""
         """Why course.toml as it now stands is not in use."""
         self._lock = threading.Lock()
-        self._roster_version, self._class_list = None, ClassList()
+        self._roster_version, self._class_list = None, ClassList({}, [])
         self.read_settings()
 
     def read_settings(self) -> None:
@@ -51,7 +51,7 @@ class Course:
             return None
         with self._lock:
             if (version := self.store.fact("roster version")) != self._roster_version:
-                self._roster_version, self._class_list = version, class_list(self.store)
+                self._roster_version, self._class_list = version, ClassList.of(self.store)
         offering.use_class_list(self._class_list)
         return offering
 

@@ -3,11 +3,12 @@
 import contextlib
 from collections import Counter
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec import json
 
-from autograder.course.people import ClassList
+from autograder.course.class_list import ClassList
 from autograder.course.settings import RESULTS, name_of
 from autograder.course.uploads import Expected
 from autograder.errors import AutograderError
@@ -44,7 +45,9 @@ class Offering:
         self.held: set[int] = set()
         """The attempts whose scores wait for staff, as of the last look at the whole class."""
         self._ledger: Ledger | None = None
-        self._class_list = ClassList()
+        self._class_list: tuple[ClassList, bool] | None = None
+        self._numbers: dict[int, int] = {}
+        """Each member's number in the gradebook."""
         if self._folder:  # Attempts are taken from now on, even if the checks do not load.
             with contextlib.suppress(AutograderError):  # Loading will meet it again, and say so.
                 self._ledger = Ledger(RESULTS / self._folder)
@@ -83,14 +86,23 @@ class Offering:
         self._ledger = self._ledger or Ledger(folder)
 
     def use_class_list(self, students: ClassList) -> None:
-        if students is not self._class_list and students.text:
-            self.ledger.book.set_fact("roster", students.text)
-            self._class_list = students
+        """Once it is due or closed, its groups stay as they were, whatever the next one's are."""
+        book, policy = self.ledger.book, self.ledger.frame.outline.settings.late
+        is_due = policy is not None and policy.in_zone(policy.due) < datetime.now(UTC)
+        is_over = is_due or self.stage in (Stage.CLOSED, Stage.RELEASED)
+        if self._class_list == (students, is_over) or not students.rows:
+            return
+        with book.transaction():
+            if not (is_over and book.fact("groups")):
+                book.set_fact("groups", json.encode(students.groups))
+            groups = json.decode(book.fact("groups"), type=dict[int, str])
+            text, people = students.in_groups(groups).as_roster()
+            book.set_fact("roster", text)
+            self._numbers = book.number_members(people)
+        self._class_list = students, is_over
 
     def person(self, member: Member) -> Person:
-        roster = self.ledger.frame.roster
-        assert roster
-        return roster.by_row[self._class_list.row_of(member.cells)]
+        return self.ledger.frame.people[self._numbers[member.number]]
 
     def close(self) -> None:
         if self._ledger:

@@ -8,7 +8,7 @@ from autograder.model.attempt import Attempt
 from autograder.model.course import FeedbackLimit, Member, Stage
 from autograder.model.results import Result, Status
 from autograder.scoring.late import days_late, penalty_percent
-from autograder.store.decisions import Extension, Pick
+from autograder.store.decisions import Extension, HandIn, Pick, about_attempt, about_person
 
 QUEUED, GRADING, RECEIVED = "queued", "grading", "received"
 """An attempt's status before it has an outcome. One that is only received gets no feedback yet."""
@@ -54,14 +54,15 @@ class StudentRecord:
         own = offering.ledger.snapshot_of(person)
         self._standing = standing = own.standing_of(person)
         self.outline, self._policy = own.outline, own.outline.settings.late
+        self._decisions = own.decisions
         self.attempts = standing.attempts
         """With their results, which are for staff."""
-        shares = own.roster and not self.outline.settings.individual
-        team = own.roster.team(person.group) if own.roster and shares else []
-        self.partners = [other for other in team if other is not person]
+        assert own.roster
+        _, *self.partners = own.roster.under(self.outline.settings).with_partners(person)
         self.people = tuple(own.numbers[other] for other in (person, *self.partners))
         self.sent_as = person.id
-        granted = own.decisions.get(Extension, standing.group_subjects)
+        subjects = [*standing.group_subjects, *map(about_person, self.people)]
+        granted = own.decisions.get(Extension, subjects)
         self.extension = self._policy.in_zone(granted.until) if granted and self._policy else None
         self._is_picked = bool(own.decisions.get(Pick, standing.attempt_subjects))
         self.practice = offering.ledger.book.practice.of([attempt.id for attempt in self.attempts])
@@ -119,7 +120,9 @@ class StudentRecord:
 
     def _receipt(self, number: int, attempt: Attempt) -> Receipt:
         sender, practice = attempt.sender, self.practice.get(attempt.id)
-        time = self._policy.in_zone(sender.time) if self._policy and sender.time else sender.time
+        entered = self._decisions.get(HandIn, [about_attempt(attempt.id)])
+        time = entered.time if entered else sender.time
+        time = self._policy.in_zone(time) if self._policy and time else time
         counts = attempt.id == self._standing.attempt.id and self.says_which_counts
         status = practice.status if practice else None
         if attempt.is_refused or (counts and self.grade):

@@ -4,10 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from msgspec import structs
+
 from autograder.lms.download import Download
+from autograder.lms.roster import stored_roster
 from autograder.lms.submission import Submission
 from autograder.model.attempt import Attempt, Contents, Sender
-from autograder.store.gradebook import Gradebook
+from autograder.model.person import loose_id
+from autograder.store.gradebook import SERVED, Gradebook
 from autograder.text import listing
 
 
@@ -32,6 +36,10 @@ class _Admission:
         self.undoing: set[str] = set()
         self._book, self._origin, self._is_lone = book, origin, is_lone
         self._replaced_long_ago = book.replaced_long_ago()
+        self._roster = None
+        if book.fact(SERVED) and (text := book.fact("roster")) and (outline := book.outline):
+            self._roster = stored_roster(text).under(outline.settings)
+            self._numbers = book.number_people(self._roster.people)
         self._known: dict[str, list[Attempt]] = defaultdict(list)
         for attempt in book.attempts(fingerprint=""):
             self._known[attempt.sender.student].append(attempt)
@@ -42,7 +50,9 @@ class _Admission:
         self.notices += [f"{student}: passed over {file}." for file in contents.passed_over]
         # What a student hands in again is no replacement by staff.
         origin = "" if sender.lms and not submission.conflict else self._origin
-        if known and (submission.conflict or not (sender.lms or sender.time)):
+        if people := self._members_behind(sender):
+            sender = structs.replace(sender, people=people)
+        elif known and (submission.conflict or not (sender.lms or sender.time)):
             sender = _as_last_sent(sender, known)  # A bare file does not say who sent it, or when.
         digests, files_digest = contents.digests, contents.files_digest
         same = [
@@ -63,6 +73,15 @@ class _Admission:
                 self.older.add(student)
             known.append(self._book.add_attempt(sender, contents, origin))
 
+    def _members_behind(self, sender: Sender) -> tuple[int, ...]:
+        """In a served course, a file under a student's id is their group's, as that now stands."""
+        if self._roster is None or sender.lms:
+            return ()
+        found = self._roster.find(sender)
+        if len(found) != 1 or loose_id(sender.student) not in map(loose_id, found[0].ids.values()):
+            return ()
+        return tuple(self._numbers[person] for person in self._roster.with_partners(found[0]))
+
     def _would_undo(self, digests: set[str], sender: Sender, same: list[Attempt]) -> bool:
         """Whether staff have since put other files in the place of these, from somewhere else."""
         known = self._known[sender.student]
@@ -75,6 +94,7 @@ class _Admission:
     def _update(self, attempt: Attempt, sender: Sender, contents: Contents, origin: str) -> None:
         if not attempt.files_digest:
             self._book.complete_files(attempt.id, contents)
+        sender = structs.replace(sender, people=attempt.sender.people)
         if (attempt.sender, attempt.origin) != (sender, origin):
             self._book.correct_sender(attempt.id, sender, origin)
             known = self._known[sender.student]

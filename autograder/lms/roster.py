@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from autograder.errors import AutograderError
 from autograder.model.attempt import Sender
 from autograder.model.person import Person, loose_id, squash
+from autograder.model.settings import Settings
 from autograder.text import listing
 
 ID_COLUMNS = (
@@ -127,10 +128,14 @@ class Roster:
     def team(self, name: str) -> list[Person]:
         return self._index.get(("group", squash(name)), []) if self._has_teams else []
 
-    def without_teams(self) -> Roster:
-        apart = copy.copy(self)
-        apart._has_teams = False
-        return apart
+    def with_partners(self, person: Person) -> list[Person]:
+        return [person, *(other for other in self.team(person.group) if other is not person)]
+
+    def under(self, settings: Settings) -> Roster:
+        """Return it with no groups, if the assignment is to be done alone."""
+        own = copy.copy(self)
+        own._has_teams = not settings.individual
+        return own
 
     @property
     def group_column(self) -> int | None:

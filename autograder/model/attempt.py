@@ -71,6 +71,8 @@ class Attempt:
     """Stands for where staff keep the files. It is empty for an LMS's download."""
     is_refused: bool
     result: Result
+    stored_at: str = ""
+    """In ISO form. It was handed in no later than this."""
 
     @property
     def can_be_graded(self) -> bool:

@@ -23,8 +23,10 @@ class FlagKind(StrEnum):
     SOLUTION_FAILS = auto()
     NOTEBOOK_UNREADABLE = auto()
     OTHER_COPY = auto()
+    TIME_UNKNOWN = auto()
     TIME_OUTDATED = auto()
     MAY_HAVE_OWN_WORK = auto()
+    NEW_PARTNER = auto()
     ORDER_UNKNOWN = auto()
     PICK_OUTDATED = auto()
     ANSWER_CHANGED = auto()
@@ -58,10 +60,12 @@ _WORDING = {
     FlagKind.SOLUTION_FAILS: "Points were lost in {about}, which the solution fails too: {detail}",
     FlagKind.NOTEBOOK_UNREADABLE: "{about} {detail}.",
     FlagKind.OTHER_COPY: "Points were lost, and {about}, which was not graded, has this work too.",
+    FlagKind.TIME_UNKNOWN: "Nothing says when this was handed in, so it may be late.",
     FlagKind.TIME_OUTDATED: "The submission has changed since its time was entered.",
     FlagKind.MAY_HAVE_OWN_WORK: (
         "This is the group's score, but an unmatched submission may be their own."
     ),
+    FlagKind.NEW_PARTNER: "A new partner's attempt has replaced work that they handed in before.",
     FlagKind.ORDER_UNKNOWN: "Nothing says which attempt is the latest. The last to arrive counts.",
     FlagKind.PICK_OUTDATED: "Another attempt has arrived since this one was picked.",
     FlagKind.ANSWER_CHANGED: "The answer to {about} has changed since it was marked.",

@@ -96,13 +96,12 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
         return " ".join(filter(None, parts)).strip()
 
 
+SCORED_LATER = "Its score is shown when grades are released."
+HAS_HIDDEN_TESTS = f"It has hidden tests. {SCORED_LATER}"
+
+
 def only_whether_answered(is_answered: bool) -> str:
-    if is_answered:
-        return "Answered. Its score is shown when grades are released."
-    return "No answer was found."
-
-
-HAS_HIDDEN_TESTS = "It has hidden tests, so its score is shown when grades are released."
+    return f"Answered. {SCORED_LATER}" if is_answered else "No answer was found."
 
 
 def points_earned(checks: Sequence[CheckResult], *, all_or_nothing: bool) -> float | None:

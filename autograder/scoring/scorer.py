@@ -3,10 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 
 from autograder.model.assignment import Outline, Question
+from autograder.model.attempt import Attempt
 from autograder.model.flags import Flag, FlagKind
 from autograder.model.results import Status
+from autograder.model.settings import LatePolicy
 from autograder.scoring.groups import failure_group
 from autograder.scoring.holds import Hold
 from autograder.scoring.late import days_late, penalty_percent
@@ -169,17 +172,21 @@ class Scorer:
             return 0
         # The time of a later attempt says nothing about an earlier one.
         so_far = (attempt.id for attempt in standing.attempts if attempt.id < standing.attempt.id)
-        entered = self._about_the_work(HandIn, standing, among=map(about_attempt, so_far))
+        is_exact = standing.sender.people and standing.sender.time  # The server received it.
+        among = () if is_exact else map(about_attempt, so_far)
+        entered = self._about_the_work(HandIn, standing, among=among)
         extension = self._decisions.get(Extension, standing.group_subjects)
         if entered and entered.digest != standing.digest:
             standing.doubts.append(Flag(FlagKind.TIME_OUTDATED))
+        until = extension.until if extension else None
         if time := entered.time if entered else standing.sender.time:
-            until = extension.until if extension else None
             if policy.review and days_late(policy, time, until):
                 standing.doubts.append(Flag(FlagKind.LATE_WITHOUT_RULE))
             return penalty_percent(policy, time, until)
         if standing.sender.late:
             standing.doubts.append(Flag(FlagKind.LATE_WITHOUT_TIME))
+        elif standing.sender.people and _may_be_late(policy, standing.attempt, until):
+            standing.doubts.append(Flag(FlagKind.TIME_UNKNOWN))
         return 0
 
     def _rescale(self, earned: float) -> float:
@@ -188,6 +195,10 @@ class Scorer:
         if threshold is not None:
             return outline.possible if share >= threshold else 0
         return earned if outline.possible == outline.points else share * outline.possible
+
+
+def _may_be_late(policy: LatePolicy, attempt: Attempt, extension: datetime | None) -> bool:
+    return bool(days_late(policy, datetime.fromisoformat(attempt.stored_at), extension))
 
 
 def _spelt(basis: Basis) -> str:

@@ -1,6 +1,6 @@
 """The whole class at one moment, which every page and sheet is made from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from autograder.lms.roster import Roster, stored_roster
@@ -34,6 +34,8 @@ class Snapshot:
     decisions: Decisions
     roster: Roster | None
     numbers: dict[Person, int]
+    people: dict[int, Person] = field(default_factory=dict)
+    """The same, the other way round."""
 
     @classmethod
     def of(cls, book: Gradebook) -> Snapshot:
@@ -51,7 +53,9 @@ class Snapshot:
             return snapshot.with_roster(stored_roster(text), book) if text else snapshot
 
     def with_roster(self, roster: Roster, book: Gradebook) -> Snapshot:
-        return replace(self, roster=roster, numbers=book.number_people(roster.people))
+        numbers = book.number_people(roster.people)
+        people = {number: person for person, number in numbers.items()}
+        return replace(self, roster=roster, numbers=numbers, people=people)
 
     @cached_property
     def _class(self) -> Standings:

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 
 from autograder.lms.roster import Roster
@@ -17,6 +18,7 @@ from autograder.scoring.standing import Standing
 from autograder.store.decisions import (
     BelongsTo,
     Decisions,
+    HandIn,
     Pick,
     SetAside,
     about_attempt,
@@ -37,7 +39,7 @@ class Standings:
     ) -> None:
         """`numbers` has each person's number in the gradebook."""
         self._outline, self._decisions, self._numbers = outline, decisions, numbers
-        roster = roster.without_teams() if roster and outline.settings.individual else roster
+        roster = roster and roster.under(outline.settings)
         people = dict(zip(numbers.values(), numbers, strict=True))
         aside = decisions.of_kind(SetAside)
         self.set_aside = [a for a in attempts if aside.get(_subject(a)) == SetAside(a.digest)]
@@ -113,6 +115,7 @@ class Standings:
     ) -> Iterator[Standing]:
         of_attempts = [_subject(attempt) for attempt in reversed(holding.attempts)]
         shared = [*self._subjects_of(holding.owners), *of_attempts]
+        shared += map(about_person, holding.attempts[-1].sender.people)
         # An extension outlasts the attempt that it was granted on.
         shared += self._aside_by_sender.get(holding.sent_as, []) if holding.is_by_name else []
 
@@ -134,6 +137,8 @@ class Standings:
             own = self._subjects_of([person] if person else [])
             standing = row(counting, own)
             standing.person, standing.doubts = person, list(doubts)
+            if person and _is_a_new_partners(counting, holding.attempts, self._numbers[person]):
+                standing.doubts.append(Flag(FlagKind.NEW_PARTNER))
             if person and (position > 0 or holding.under_group_name):
                 standing.student, standing.is_shared = names.claim(person.id), True
                 if self._has_strays and not (holding.under_group_name or holding.has_signed_in):
@@ -158,10 +163,21 @@ class Standings:
         if pick := self._pick(holding):
             return [attempt for attempt in holding.attempts if attempt.id == pick.attempt]
         latest_first = holding.attempts[::-1]
-        if _can_be_ordered(latest_first):
-            latest_first.sort(key=lambda attempt: attempt.sender.time or 0, reverse=True)
+        if len(latest_first) > 1 and self._can_be_ordered(latest_first):
+            latest_first.sort(key=lambda attempt: self._time_of(attempt) or 0, reverse=True)
         takes_best = self._outline.settings.attempt_that_counts == "best"
         return latest_first if takes_best else latest_first[:1]
+
+    def _time_of(self, attempt: Attempt) -> datetime | None:
+        entered = self._decisions.get(HandIn, [_subject(attempt)])
+        time = entered.time if entered else attempt.sender.time
+        policy = self._outline.settings.late
+        return policy.in_zone(time) if policy and time else time
+
+    def _can_be_ordered(self, attempts: Sequence[Attempt]) -> bool:
+        """A time with a zone cannot be compared with one that has none."""
+        times = list(map(self._time_of, attempts))
+        return None not in times and len({time and time.tzinfo is None for time in times}) == 1
 
     def _doubts(self, holding: Holding) -> Iterator[Flag]:
         if holding.doubt:
@@ -174,7 +190,7 @@ class Standings:
             names = {attempt.sender.student for attempt in holding.attempts}
             *earlier, last = (attempt.sender.upload for attempt in holding.attempts)
             may_be_older = len(names) > 1 or 0 < last < max(earlier, default=0)
-            if may_be_older and not _can_be_ordered(holding.attempts):
+            if may_be_older and not self._can_be_ordered(holding.attempts):
                 yield Flag(FlagKind.ORDER_UNKNOWN)
 
 
@@ -197,7 +213,11 @@ def _subject(attempt: Attempt) -> str:
     return about_attempt(attempt.id)
 
 
-def _can_be_ordered(attempts: Sequence[Attempt]) -> bool:
-    """A time with a zone cannot be compared with one that has none."""
-    times = [attempt.sender.time for attempt in attempts]
-    return None not in times and len({time and time.tzinfo is None for time in times}) == 1
+def _is_a_new_partners(counting: Attempt, attempts: Sequence[Attempt], person: int) -> bool:
+    """Whether it replaces work of theirs, and they have never handed in with its sender."""
+    sender = next(iter(counting.sender.people), person)
+    if sender == person:
+        return False
+    signed = [attempt.sender.people for attempt in attempts if attempt.sender.people]
+    has_joined_in = any(people[0] == person and sender in people for people in signed)
+    return not has_joined_in and any(sender not in people for people in signed)

@@ -17,7 +17,7 @@ from autograder.model.person import Person
 from autograder.model.results import Result, Status
 from autograder.store.decisions import AnyChoice, Decision, Decisions
 from autograder.store.file import DatabaseFile, no_results
-from autograder.store.people import number_people
+from autograder.store.people import number_people, relist
 from autograder.store.practice import PracticeLog
 from autograder.store.schema import migrate_gradebook
 
@@ -91,19 +91,30 @@ class Gradebook:
         with self.transaction() as db:
             return number_people(db, people)
 
+    def number_members(self, people: dict[int, Person]) -> dict[int, int]:
+        """A course's member keeps their number here, however their row of the roster changes."""
+        with self.transaction() as db:
+            known = json.decode(self.fact("members") or "{}", type=dict[int, int])
+            relist(db, {known[member]: people[member] for member in known.keys() & people.keys()})
+            numbers = number_people(db, list(people.values()))
+            known |= {member: numbers[person] for member, person in people.items()}
+            self.set_fact("members", json.encode(known))
+        return known
+
     def add_attempt(self, sender: Sender, contents: Contents, origin: str) -> Attempt:
         digest = contents.digest
+        now = _now()
         refusal = contents.refused and json.encode(contents.refused)
         with self.transaction():
             self._query(
                 "INSERT INTO attempts (sender, digest, origin, refusal, received_at) "
                 "VALUES (?, ?, ?, ?, ?)",
-                *(json.encode(sender), digest, origin, refusal, _now()),
+                *(json.encode(sender), digest, origin, refusal, now),
             )
             id = self._last_id()
             files_digest = self._keep_files(id, contents)
         result = contents.refused or _PENDING
-        return Attempt(id, sender, digest, files_digest, origin, bool(refusal), result)
+        return Attempt(id, sender, digest, files_digest, origin, bool(refusal), result, now)
 
     def complete_files(self, attempt: int, contents: Contents) -> None:
         with self.transaction():
@@ -167,18 +178,19 @@ class Gradebook:
         With `since`, return only those that are new or have a new result.
         """
         rows = self._query(
-            "SELECT id, sender, digest, files_digest, origin, refusal, (SELECT result FROM results "
-            "WHERE attempt = attempts.id AND fingerprint = coalesce(?, fingerprint) "
+            "SELECT id, sender, digest, files_digest, origin, refusal, received_at, "
+            "(SELECT result FROM results WHERE attempt = attempts.id "
+            "AND fingerprint = coalesce(?, fingerprint) "
             "ORDER BY id DESC LIMIT 1) FROM attempts WHERE id IN (SELECT id FROM attempts "
             "WHERE id > ? UNION SELECT attempt FROM results WHERE id > ?) ORDER BY id",
             *(fingerprint, since.attempts, since.results),
         )
         attempts = []
-        for id, sender, digest, files, origin, refusal, stored in rows:
+        for id, sender, digest, files, origin, refusal, at, stored in rows:
             waiting = _PENDING if files else _NEEDS_FILES
             result = _RESULT.decode(refusal or stored) if refusal or stored else waiting
             sender = _SENDER.decode(sender)
-            attempts.append(Attempt(id, sender, digest, files, origin, bool(refusal), result))
+            attempts.append(Attempt(id, sender, digest, files, origin, bool(refusal), result, at))
         return attempts
 
     def never_graded(self) -> set[int]:

@@ -85,6 +85,14 @@ def number_people(db: sqlite3.Connection, people: Sequence[Person]) -> dict[Pers
     return numbers
 
 
+def relist(db: sqlite3.Connection, people: dict[int, Person]) -> None:
+    """Record how people whose numbers are certain are listed now."""
+    for number, name, ids, every in db.execute("SELECT * FROM people").fetchall():
+        person = people.get(number)
+        if person and (name, json.decode(ids)) != (person.name, person.ids):
+            _record(db, number, person, json.decode(every))
+
+
 def _record(db: sqlite3.Connection, number: int | None, person: Person, earlier: list[str]) -> int:
     every_id = list(dict.fromkeys([person.id, *person.ids.values(), *earlier]))
     row = [number, person.name, json.encode(person.ids), json.encode(every_id)]

@@ -5,7 +5,7 @@ import csv
 
 import pytest
 
-from autograder.course.people import class_list
+from autograder.course.class_list import ClassList
 from autograder.lms.roster import Roster
 from autograder.store.course import CourseStore
 from tests.helpers.course import write
@@ -25,7 +25,7 @@ def add(course):
 
 def students(course):
     with contextlib.closing(CourseStore(course.folder / "results")) as store:
-        return Roster("", class_list(store).text)
+        return Roster("", ClassList.of(store).as_roster()[0])
 
 
 def test_rosters_merge_by_id_and_never_by_name(course, add):
@@ -45,8 +45,9 @@ def test_rosters_merge_by_id_and_never_by_name(course, add):
 
 def test_an_id_that_is_someone_elses_changes_nobody(course, add):
     add("ID,Name\n1,Ada Sample\n2,Bo Sample")
-    assert "who is a student already" in add("ID,Name\n1,Tam Sample", "--role", "ta")
-    assert "who is a student already" in add("ID,Name\n3,Cy Sample\n2,Di Sample")
+    assert "someone else" in add("ID,Name\n1,Tam Sample", "--role", "ta", "--change-roles")
+    assert "--change-roles" in add("ID,Email\n1,tam@example.org", "--role", "ta")
+    assert "someone else" in add("ID,Name\n3,Cy Sample\n2,Di Sample")
     assert "on two rows" in add("ID,Name\n4,Cy Sample\n04,Di Sample")
     assert [person.name for person in students(course).people] == ["Ada Sample", "Bo Sample"]
     course.run("people", "rename", "2", "Di Sample")
@@ -61,3 +62,23 @@ def test_a_large_group_shares_nothing_unless_staff_say_so(course, add):
     assert len(students(course).team("Monday")) == 12
     add(roster, "--no-groups")
     assert students(course).team("Monday") == []
+    assert "group" not in add("ID,Group\nlate,Tuesday\nlater,Tuesday")
+
+
+def test_two_sections_do_not_share_a_group_by_its_name(course, add):
+    add("ID,Group\nada,1\nbo,1")
+    assert "2 of them from an earlier roster" in add("ID,Group\ncy,1\ndi,1")
+    assert add("ID,Email\nada,ada@example.org").startswith("Added 0 students. Brought 1")
+
+
+def test_a_fresh_class_list_neither_demotes_staff_nor_lets_the_removed_back(course, add):
+    add("ID\ntam", "--role", "ta")
+    add("ID\nada")
+    course.run("people", "remove", "ada")
+    assert add("ID\nada\ntam").splitlines()[1:] == [
+        "Still staff: tam.",
+        "Still removed, unless you pass --reinstate: ada.",
+    ]
+    assert course.run("people", "link", "ada").returncode == 2
+    add("ID\nada", "--reinstate")
+    assert course.run("people", "link", "ada").returncode == 0

@@ -26,8 +26,9 @@ from autograder import assert_choice, assert_close
 pytestmark = pytest.mark.points(1)
 
 @pytest.mark.question("cube")
-def test_fixed(student, reference):
-    assert student.cube(4711) == reference.cube(4711)
+def test_partly_fixed(student, reference, rng):
+    for x in (4711, int(rng.integers(1000))):
+        assert student.cube(x) == reference.cube(x)
 
 @pytest.mark.question("double")
 def test_drawn(student, reference, rng):
@@ -37,6 +38,7 @@ def test_drawn(student, reference, rng):
 @pytest.mark.question("choice")
 def test_choice(student, reference):
     assert_choice(student.choice, reference.choice)
+    assert_choice(student.other, reference.other)
 
 @pytest.mark.question("value")
 def test_value(student, reference):
@@ -49,7 +51,7 @@ def test_wrapped(student, reference):
 SOLUTIONS = {
     "cube": "def cube(x):\n    return x**3",
     "double": DOUBLE,
-    "choice": "choice = 'b'",
+    "choice": "choice = other = 'b'",
     "value": "value = 0.25",
     "wrapped": "def wrapped():\n    return 3",
 }
@@ -103,13 +105,15 @@ def answers(essay="Linear.", **changes):
 def test_a_right_guess_and_a_wrong_one_look_the_same(server):
     right = server.hand_in("ada", answers())
     wrong = server.hand_in(
-        "bo", answers(choice="choice='c'", value="value=1", wrapped="wrapped=int")
+        "bo", answers(choice="choice=other='c'", value="value=1", wrapped="wrapped=int")
     )
     assert right["questions"] == wrong["questions"]
     assert scores(right) == [1, 1, None, None, None, None]
     assert all(q["message"].startswith("Answered") for q in right["questions"][2:])
     blank = server.hand_in("bo", answers("", choice="choice=...", value="", wrapped=""))
     assert {q["message"] for q in blank["questions"][2:]} == {"No answer was found."}
+    halves = [server.hand_in("bo", answers(choice=f"choice = '{letter}'")) for letter in "bc"]
+    assert halves[0]["questions"] == halves[1]["questions"]
     page = server.browser("bo").get("/assignments/hw").text
     assert "Your best attempt will count" in page
     assert ">counts<" not in page
@@ -148,7 +152,7 @@ def test_hidden_tests_of_otter_and_nbgrader_neither_run_nor_show(server, to):
 
 
 def test_closing_and_releasing_follow_each_students_own_extension(server):
-    late = server.hand_in("flo", answers(choice="choice = 'c'"))
+    late = server.hand_in("flo", answers(choice="choice = other = 'c'"))
     extended = server.hand_in("gus", answers())
     assert late["late_percent"] == 50
     server.sheet()
@@ -158,7 +162,7 @@ def test_closing_and_releasing_follow_each_students_own_extension(server):
 
     server.move("closed")
     assert server.post("flo", answers()).status_code == 403
-    assert server.post("flo", answers(choice="choice = 'c'")).json()["id"] == late["id"]
+    assert server.post("flo", answers(choice="choice = other = 'c'")).json()["id"] == late["id"]
     assert scores(server.get("flo", late["id"]).json())[2] is None
     assert "Say why." not in server.browser("flo").get("/assignments/hw").text
 

@@ -32,7 +32,7 @@ from autograder.execution.child.interpreter import allow_interrupts, student_cod
 from autograder.execution.child.lent_files import LentFiles, link_data
 from autograder.execution.child.output import Output
 from autograder.execution.child.shell import Shell
-from autograder.execution.child.statements import is_stub
+from autograder.execution.child.statements import is_blank, is_stub
 from autograder.execution.child.tracebacks import describe
 from autograder.execution.protocol import parcels
 from autograder.execution.protocol.frames import ChannelError
@@ -191,6 +191,9 @@ class Server:
         else:
             self._replaced.setdefault(name, old)
         self._names.update((name, value) for value in values)
+
+    def do_blank(self, names: list[str]) -> list[str]:
+        return [name for name in names if is_blank(self._names.get(name))]
 
     def do_names(self) -> list[str]:
         return [name for name in self._names if name not in self._shell.user_ns_hidden]

@@ -103,6 +103,14 @@ def is_stub(function: Any) -> bool:
     return all(step.opname in _DOES_NOTHING for step in dis.get_instructions(code))
 
 
+def is_blank(value: Any) -> bool:
+    """Whether a name is as the handout left it."""
+    if type(value) is FunctionType:
+        return is_stub(value) or value.__code__.co_names == ("NotImplementedError",)
+    is_empty_text = type(value) is str and not value
+    return value is None or value is ... or is_empty_text
+
+
 @functools.cache
 def names_read(statement: ast.stmt) -> frozenset[str]:
     """A definition reads none until it is called."""

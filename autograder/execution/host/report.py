@@ -15,6 +15,8 @@ _FOR_WANT_OF_RESOURCES = re.compile(r"\w*(OS|IO|Runtime|System|Operational)Error
 @dataclass
 class Report:
     notes: list[Note] = field(default_factory=list)
+    blank_names: set[str] = field(default_factory=set)
+    """In practice, the names that have no answer, of those whose checks are not run."""
     flags: set[Flag] = field(default_factory=set)
     errors: set[Cause] = field(default_factory=set)
     """Everything that it failed on, which the class may turn out to share."""

@@ -44,13 +44,14 @@ class PytestJudge:
         self._assignment, self._sessions, self._isolation = assignment, sessions, isolation
         self._suite = isolation.suite
         self._rounds: Sequence[Sequence[int]] = ()
+        self._unchecked_names: set[str] = set()
         self.reseed(assignment.settings.seed if seed is None else seed)
 
     def for_practice(self) -> Practice:
         seed = seeding.derived("practice", self.seed)
         judge = PytestJudge(self._assignment, self._sessions, self._isolation, seed)
-        practice = Practice(judge, self._suite.checks, self.expected, judge.expected)
-        judge._rounds = practice.rounds
+        practice = Practice(judge, self._assignment, self._suite, self.expected, judge.expected)
+        judge._rounds, judge._unchecked_names = practice.rounds, practice.unchecked_names
         judge._hints.work_out_all()
         return practice
 
@@ -140,6 +141,7 @@ class PytestJudge:
             with open_context(
                 self._assignment, self._sessions, program, self.seed, self._memo
             ) as on:
+                blank = on.student.blank(self._unchecked_names) if self._unchecked_names else set()
                 found = run_checks(
                     *(suite, on, self.expected, only),
                     stop_early=stop_early,
@@ -147,6 +149,7 @@ class PytestJudge:
                     rounds=self._rounds,
                 )
             found.report.machine_faults |= on.reference.session.report.machine_faults
+            found.report.blank_names = blank
             found.uses.clear()
             if not stop_early:  # Only a hint has any further use for one.
                 questions = {case: suite.checks[case[0]].question for case in found.failures}

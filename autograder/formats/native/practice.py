@@ -3,18 +3,25 @@
 The reference's trials on the two seeds show which checks really draw other inputs.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from enum import IntEnum, auto
 
 from msgspec.structs import replace
 
 from autograder.checks.examination import Examination
 from autograder.checks.notebook_proxy import is_choice
-from autograder.checks.suite import Check
+from autograder.checks.suite import Check, Suite
 from autograder.execution.host.report import Report
 from autograder.formats.format import PracticeJudge
+from autograder.model.assignment import Assignment
 from autograder.model.notebook import Notebook
-from autograder.model.results import CheckResult, Outcome, QuestionResult, only_whether_answered
+from autograder.model.results import (
+    SCORED_LATER,
+    CheckResult,
+    Outcome,
+    QuestionResult,
+    only_whether_answered,
+)
 
 _NO_DETAILS = (
     "This check uses the grade's own inputs, so it says no more until grades are released."
@@ -22,67 +29,74 @@ _NO_DETAILS = (
 
 
 class Shown(IntEnum):
-    """They run in this order, so that no message can carry out what a later check passes in."""
-
     EVERYTHING = auto()
     WHETHER_PASSED = auto()
-    WHETHER_ANSWERED = auto()
+    """These run afterwards, so that no message can carry out what they pass in."""
+    NOTHING = auto()
+    """These are not run, since even how far one gets would tell of the answer."""
 
 
 class Practice:
     def __init__(
         self,
         judge: PracticeJudge,
-        checks: Sequence[Check],
+        assignment: Assignment,
+        suite: Suite,
         graded: Examination,
         practised: Examination,
     ) -> None:
         self._judge = judge
-        levels = [_level(number, check, graded, practised) for number, check in enumerate(checks)]
-        self.rounds = [[n for n, own in enumerate(levels) if own is level] for level in Shown]
+        levels = [_level(n, check, graded, practised) for n, check in enumerate(suite.checks)]
+        run = (Shown.EVERYTHING, Shown.WHETHER_PASSED)
+        self.rounds = [[n for n, own in enumerate(levels) if own is level] for level in run]
         self._levels: dict[str, list[Shown]] = {}
-        for check, level in zip(checks, levels, strict=True):
+        for check, level in zip(suite.checks, levels, strict=True):
             self._levels.setdefault(check.question, []).append(level)
+        self._withheld = {
+            question.id: graded.names[question.id].intersection(question.names)
+            for question in assignment.questions
+            if Shown.NOTHING in self._levels.get(question.id, ())
+        }
+        """Each question whose score is withheld, with the names that hold its answer."""
+        self.unchecked_names = {name for names in self._withheld.values() for name in names}
 
     def judge_submission(
         self, name: str, notebook: Notebook, files: Mapping[str, bytes]
     ) -> tuple[list[QuestionResult], Report]:
         results, report = self._judge.judge_submission(name, notebook, files)
-        return [self._redacted(result, results) for result in results], report
+        return [self._redacted(result, report.blank_names) for result in results], report
 
-    def _redacted(self, result: QuestionResult, others: list[QuestionResult]) -> QuestionResult:
+    def _redacted(self, result: QuestionResult, blank: set[str]) -> QuestionResult:
         pairs = list(zip(result.checks, self._levels.get(result.id, ()), strict=True))
         if any(check.outcome is Outcome.GRADER_FAULT for check in result.checks):
             return result  # Nothing of such a run is shown.
         checks = tuple(
             check if level is Shown.EVERYTHING else _whether_passed(check)
             for check, level in pairs
-            if level is not Shown.WHETHER_ANSWERED
+            if level is not Shown.NOTHING
         )
         said = [check.message for check, level in pairs if level is Shown.EVERYTHING]
         advice = result.advice if result.advice in said else next(filter(None, said), "")
-        if guessable := [check for check, level in pairs if level is Shown.WHETHER_ANSWERED]:
-            is_answered = all(check.outcome is not Outcome.NOT_ANSWERED for check in guessable)
-            withheld = only_whether_answered(is_answered)
-            return QuestionResult(result.id, None, checks, advice, withheld=withheld)
-        # A hint with no mistake of its own points to another question's, which may be withheld.
-        is_own = result.mistake or not any(self._is_withheld(o) for o in others if o.mistake)
-        return replace(result, checks=checks, advice=advice, hint=result.hint if is_own else "")
-
-    def _is_withheld(self, result: QuestionResult) -> bool:
-        return Shown.WHETHER_ANSWERED in self._levels[result.id]
+        if (names := self._withheld.get(result.id)) is None:
+            return replace(result, checks=checks, advice=advice)
+        withheld = only_whether_answered(names.isdisjoint(blank)) if names else SCORED_LATER
+        return QuestionResult(result.id, None, checks, advice, hint=result.hint, withheld=withheld)
 
 
 def _level(number: int, check: Check, graded: Examination, practised: Examination) -> Shown:
     cases = [(number, position) for position in range(len(check.cases))]
     uses = [graded.uses[case] for case in cases]
-    if check.is_choice or any(used.reads_data or not used.inputs for used in uses):
-        return Shown.WHETHER_ANSWERED
-    has_other_inputs = all(graded.uses[c].inputs != practised.uses[c].inputs for c in cases)
-    if has_other_inputs and not any(used.lends_files for used in uses):
+    passes_nothing = any(not (used.inputs or used.passes_objects) for used in uses)
+    if check.is_choice or passes_nothing or any(used.reads_data for used in uses):
+        return Shown.NOTHING
+    in_grade = {digest for used in uses for digest in used.inputs}
+    in_practice = {digest for case in cases for digest in practised.uses[case].inputs}
+    is_drawn = all(used.inputs and not used.lends_files for used in uses)
+    if is_drawn and in_grade.isdisjoint(in_practice):
         return Shown.EVERYTHING
     outputs = [output for case in cases for output in graded.transcripts[case].outputs]
-    return Shown.WHETHER_ANSWERED if all(map(is_choice, outputs)) else Shown.WHETHER_PASSED
+    is_guessable = all(map(is_choice, outputs)) and in_grade == in_practice
+    return Shown.NOTHING if is_guessable else Shown.WHETHER_PASSED
 
 
 def _whether_passed(check: CheckResult) -> CheckResult:
