@@ -1,6 +1,8 @@
 """Small helpers for the wording of messages."""
 
 import difflib
+import math
+import re
 from collections.abc import Iterable
 
 
@@ -26,6 +28,26 @@ def count(number: int, noun: str) -> str:
 def points(value: float | None) -> str:
     """Format a score without float noise. No score is the empty string, never 0."""
     return "" if value is None else f"{value:.4f}".rstrip("0").rstrip(".")
+
+
+def as_number(text: str) -> float:
+    """Read a number as people type it, with either decimal mark. Anything else is NaN."""
+    plain = text.strip().replace(",", ".").replace("−", "-")
+    return (
+        float(plain) if re.fullmatch(r"[-+]?(\d{1,12}\.?\d{0,20}|\.\d{1,20})", plain) else math.nan
+    )
+
+
+def signed(value: float) -> str:
+    return ("−" if value < 0 else "+") + points(abs(value))
+
+
+def amount(value: float) -> str:
+    """Write a size to two figures, as in 0.00054 or 1,300. Only extremes get an exponent."""
+    rounded = float(f"{value:.2g}")
+    if rounded and not 1e-9 <= abs(rounded) < 1e12:
+        return f"{rounded:.2g}"
+    return f"{rounded:,.12f}".rstrip("0").rstrip(".")
 
 
 def listing(items: Iterable[str], most: int = 8) -> str:

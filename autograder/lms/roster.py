@@ -81,6 +81,7 @@ class Roster:
         if {*self._columns.values(), self._name} == {None} and _is_worksheet(self.sheet.rows):
             self._columns, self._name = {"identifier": 0}, 1
         self._parts = [self.sheet.column(names) for names in (_FIRST, _LAST, _GROUP_COLUMNS)]
+        self._section = self.sheet.column("section tutorial")
         self._has_teams = True
         self.by_row = {tuple(row): self._person(row) for row in self.sheet.rows}
         listed = self.by_row.values()
@@ -106,8 +107,10 @@ class Roster:
             ids["identifier"] = participant[1]
         first, last, group = map(cell, self._parts)
         group = "" if squash(group) in _NO_GROUP else group
+        section = cell(self._section)
         name = cell(self._name) or f"{first} {last}".strip()
-        return Person({title: id for title, id in ids.items() if id}, name, group, row)
+        ids = {title: id for title, id in ids.items() if id}
+        return Person(ids, name, group, row, section)
 
     @staticmethod
     def _keys(person: Person) -> list[tuple[str, str]]:

@@ -30,6 +30,12 @@ class Question(Struct, frozen=True):
     where: str = ""
     prompt_position: int = 0
     """Where that cell is in the assignment's `handout_text`."""
+    title: str = ""
+    """Its heading in the notebook, with any number."""
+
+    @property
+    def label(self) -> str:
+        return self.title or self.id
 
 
 class DeclaredAnswer(Struct, frozen=True):

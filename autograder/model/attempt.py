@@ -73,6 +73,8 @@ class Attempt:
     result: Result
     stored_at: str = ""
     """In ISO form. It was handed in no later than this."""
+    earlier: Result | None = None
+    """While it waits for a regrade, its last result, so that its answers can still be marked."""
 
     @property
     def can_be_graded(self) -> bool:

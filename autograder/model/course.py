@@ -1,11 +1,14 @@
 """A course that is served: course.toml, its members, and how far each assignment has got."""
 
+from datetime import UTC, tzinfo
 from enum import StrEnum
 from typing import Annotated
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from msgspec import Meta, Struct
+
+from autograder.model.settings import LatePolicy
 
 COURSE_FILE = "course.toml"
 
@@ -51,6 +54,16 @@ class FeedbackLimit(Struct, frozen=True, forbid_unknown_fields=True):
     minutes: Annotated[float, Meta(gt=0, le=1e6)] = 60
 
 
+class Category(Struct, frozen=True, forbid_unknown_fields=True):
+    weight: Annotated[float, Meta(gt=0, le=1e6)]
+    assignments: Annotated[tuple[str, ...], Meta(min_length=1)]
+    drop_lowest: Annotated[int, Meta(ge=0)] = 0
+
+    def __post_init__(self) -> None:
+        if self.drop_lowest >= len(self.assignments):
+            raise ValueError("`drop_lowest` would leave no assignment")
+
+
 class CourseSettings(Struct, frozen=True, forbid_unknown_fields=True):
     assignments: tuple[str, ...]
     unopened: tuple[str, ...] = ()
@@ -62,6 +75,9 @@ class CourseSettings(Struct, frozen=True, forbid_unknown_fields=True):
     feedback: FeedbackLimit = FeedbackLimit()
     upload_mb: Annotated[int, Meta(ge=1, le=300)] = 50
     link_days: Annotated[float, Meta(gt=0, le=365)] = 7
+    regrade_days: Annotated[float, Meta(ge=0, le=365)] = 7
+    slip_days: Annotated[int, Meta(ge=0)] = 0
+    categories: dict[str, Category] = {}
 
     def __post_init__(self) -> None:
         parts = urlsplit(self.address)
@@ -71,3 +87,9 @@ class CourseSettings(Struct, frozen=True, forbid_unknown_fields=True):
             ZoneInfo(self.zone or "UTC")
         except ZoneInfoNotFoundError, OSError, ValueError:
             raise ValueError(f"`zone` is not a known time zone: {self.zone}") from None
+
+    def zone_for(self, policy: LatePolicy | None) -> tzinfo:
+        """Return the zone in which times are shown and typed."""
+        if name := self.zone or (policy and policy.zone):
+            return ZoneInfo(name)
+        return (policy and policy.due.tzinfo) or UTC

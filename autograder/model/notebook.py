@@ -1,13 +1,9 @@
 """Reads notebooks and scripts as people really save them."""
 
-import hashlib
 import importlib.util
 import json
-import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import unquote
 
 from autograder.text import clip
 
@@ -17,7 +13,6 @@ MAX_CELLS = 5000
 MAX_JSON_CONTAINERS = 5_000_000
 HAND_IN_STARTS = "# Save the notebook, and then run this cell to hand it in."
 HAND_IN_ENDS = "# End of the hand-in cell."
-_PICTURE = re.compile(r"""(?:\]\(|src=["']?)(?:\./)?([^)"'\s>]{1,500})""")
 
 
 class Unreadable(Exception):
@@ -114,28 +109,6 @@ def _upgraded(document: dict[str, Any]) -> Any:
         return nbformat.convert(version.to_notebook_json({"metadata": {}} | document), 4)
     except Exception as error:  # It has no one class for what it cannot read.
         raise Unreadable(f"is in an old notebook format, and damaged ({error!r})") from error
-
-
-def attachments_in(answer: str, notebook: Notebook) -> list[tuple[str, Any]]:
-    """Return each pasted picture that an answer may show, with its name.
-
-    Jupyter gives every cell's first picture the same name, so a cell whose whole text is in the
-    answer is preferred.
-    """
-    naming = [
-        cell
-        for cell in notebook.cells
-        if any(f"attachment:{name}" in unquote(answer) for name in cell.attachments)
-    ]
-    within = [cell for cell in naming if cell.source.strip() in answer]
-    return [picture for cell in within or naming for picture in cell.attachments.items()]
-
-
-def pictures_digest(answer: str, notebook: Notebook, files: Mapping[str, bytes]) -> str:
-    """Sum up the pictures in an answer, pasted or in files beside it. With none, it is empty."""
-    pictures = [repr(data).encode() for _, data in attachments_in(answer, notebook)]
-    pictures += [files[name] for name in map(unquote, _PICTURE.findall(answer)) if name in files]
-    return hashlib.sha256(b"".join(pictures)).hexdigest() if pictures else ""
 
 
 def _why_not_json(data: bytes, error: ValueError) -> str:

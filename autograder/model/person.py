@@ -22,6 +22,7 @@ class Person:
     name: str
     group: str
     row: list[str]
+    section: str = ""
 
     @property
     def id(self) -> str:

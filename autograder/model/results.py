@@ -1,6 +1,7 @@
 """The result record: all that grading one submission found out."""
 
 import builtins
+import re
 from collections.abc import Sequence
 from enum import StrEnum
 
@@ -9,6 +10,8 @@ from msgspec.structs import replace
 
 from autograder.model.causes import Cause
 from autograder.model.flags import Flag
+
+_ERROR = re.compile(r"\b(?!Assertion|Student)[A-Z]\w*(Error|Exception)\b")
 
 
 class Outcome(StrEnum):
@@ -62,6 +65,12 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
     def passed(self) -> bool:
         return self.outcome is Outcome.PASSED
 
+    @property
+    def error(self) -> str:
+        """The class of the error that the student's code raised, if that is how it failed."""
+        found = _ERROR.search(self.message) or _ERROR.search(self.detail.rpartition("\nGot:")[2])
+        return found[0] if found and not self.passed else ""
+
     def for_student(self) -> CheckResult:
         return replace(self, title="A hidden test" if self.hidden else self.title, detail="", id="")
 
@@ -75,10 +84,16 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
     """The most basic thing that is wrong."""
     mistake: str = ""
     hint: str = ""
+    example: str = ""
+    """Code for a call that fails, on inputs that have no part in the grade."""
     answer: str = ""
     """The text of a written answer."""
     unseen: str = ""
     """A digest of what that text does not show, such as its pictures."""
+    outputs: str = ""
+    """A digest of what its code cells had printed and drawn, when the student saved them."""
+    code: str = ""
+    """The student's own line that the advice names."""
     refusals: tuple[Cause, ...] = ()
     """What the grader's machine refused, where the points that were lost depend on it."""
     kept: float = 0
@@ -120,6 +135,8 @@ class Note(Struct, frozen=True):
     line: int
     text: str
     outcome: Outcome = Outcome.FAILED
+    code: str = ""
+    """The line itself."""
 
     def without_text(self) -> Note:
         return replace(self, text=safe_kind(self.text.partition(":")[0]))
@@ -144,7 +161,10 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """Files that were handed in, and differ from the assignment's that took their place."""
 
     def question(self, id: str) -> QuestionResult | None:
-        return next((question for question in self.questions if question.id == id), None)
+        for question in self.questions:
+            if question.id == id:
+                return question
+        return None
 
     def for_student(self) -> Result:
         """Remove what students may not see. Everything they are shown starts from here."""

@@ -8,7 +8,7 @@ from autograder.store.decisions import CheckOutcome, GroupComment
 
 
 def outcomes_of(result: QuestionResult) -> tuple[CheckOutcome, ...]:
-    return tuple(CheckOutcome(check.id, check.title, check.outcome) for check in result.checks)
+    return tuple(CheckOutcome(c.id, c.title, c.outcome, c.error) for c in result.checks)
 
 
 def failure_group(result: QuestionResult, comments: Mapping[str, GroupComment]) -> str:
@@ -16,7 +16,7 @@ def failure_group(result: QuestionResult, comments: Mapping[str, GroupComment]) 
 
     A group that has a comment keeps its name and its members when checks are added or removed.
     """
-    failed = [(c.id or c.title, c.outcome.value) for c in result.checks if not c.passed]
+    failed = [(c.id or c.title, c.outcome.value, c.error) for c in result.checks if not c.passed]
     if result.mistake or not failed:
         return result.mistake
     fits = {key: _checks_agreeing(result, comment) for key, comment in comments.items()}
@@ -30,9 +30,10 @@ def _checks_agreeing(result: QuestionResult, comment: GroupComment) -> int:
     by_id = {check.id: check for check in result.checks if check.id}
     by_title = {check.title: check for check in result.checks}
     pairs = [
-        (then.outcome, now.outcome)
+        (then, now)
         for then in comment.outcomes
         if (now := by_id.get(then.id) or by_title.get(then.title))
     ]
-    has_failure = any(then is not Outcome.PASSED for then, _ in pairs)
-    return len(pairs) if has_failure and all(then is now for then, now in pairs) else 0
+    has_failure = any(then.outcome is not Outcome.PASSED for then, _ in pairs)
+    agree = (then.outcome is now.outcome and then.error in (None, now.error) for then, now in pairs)
+    return len(pairs) if has_failure and all(agree) else 0

@@ -1,6 +1,7 @@
 """A gradebook that is kept in memory, and follows whatever anyone writes to it."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,9 +11,9 @@ from autograder.lms.roster import stored_roster
 from autograder.model.assignment import Outline
 from autograder.model.attempt import Attempt
 from autograder.model.person import Person
-from autograder.model.results import CheckResult, QuestionResult
-from autograder.scoring.snapshot import Snapshot
-from autograder.store.decisions import AnyChoice, Decisions
+from autograder.model.results import CheckResult, QuestionResult, Status
+from autograder.scoring.snapshot import ALLOWANCES, Snapshot
+from autograder.store.decisions import AnyChoice, Decisions, Mark
 from autograder.store.gradebook import NOTHING_YET, Gradebook
 
 _DECIDE_OWNERS = {"BelongsTo", "SetAside"}
@@ -69,8 +70,25 @@ class Ledger:
         self, kind: str, about: str, question: str, value: AnyChoice | None, seen: int, author: str
     ) -> int:
         """Return the decision's version."""
-        subjects = self.snapshot.subjects(kind, about)
-        return self.book.decide(kind, subjects, question, value, author=author, seen=seen)
+        snapshot, shared = self.snapshot, ""
+        if kind == "Mark":
+            standing = snapshot.by_student[about]
+            withdrawn = standing.marks.get(question) if value is None else None
+            mark = withdrawn.value if withdrawn else value
+            if isinstance(mark, Mark) and mark.is_shared:
+                shared = standing.answer_subjects[question]
+        subjects = snapshot.subjects(kind, about, question)
+        return self.book.decide(
+            kind, subjects, question, value, author=author, seen=seen, copy_to=shared
+        )
+
+    def decide_all(self, kind: str, values: Mapping[str, AnyChoice], author: str) -> None:
+        """Record one for each of several students, all or none."""
+        snapshot = self.snapshot
+        with self.book.transaction():
+            for student, value in values.items():
+                subjects, seen = snapshot.subjects(kind, student), snapshot.version(kind, student)
+                self.book.decide(kind, subjects, "", value, author=author, seen=seen)
 
     def close(self) -> None:
         self.book.close()
@@ -98,6 +116,9 @@ class Ledger:
                 self._frame = replace(
                     self._frame, outline=msgspec.json.decode(stored, type=Outline)
                 )
+            if self._has_changed(ALLOWANCES):
+                self._facts[ALLOWANCES] = book.fact(ALLOWANCES)
+                self._frame = self._frame.with_allowances(book)
             if self._has_changed("fingerprint") or self._has_changed("corrections"):
                 self._forget_attempts()
             self._read_new_rows()
@@ -130,12 +151,20 @@ class Ledger:
         has_unsigned = any(a.id > since.attempts and not a.sender.people for a in attempts)
         if has_unsigned or any(decision.kind in _DECIDE_OWNERS for decision in later):
             self._matched = None
-        self._extent, self._snapshot = extent, None
+        if before := self._snapshot:
+            every = [*self._attempts.values()] if attempts else before.attempts
+            self._snapshot = before.after(every, self._frame.decisions)
+        self._extent = extent
 
     def _compact(self, attempt: Attempt) -> Attempt:
         """Most verdicts are the same for many students, and are held once."""
-        questions = tuple(map(self._shared, attempt.result.questions))
-        return replace(attempt, result=msgspec.structs.replace(attempt.result, questions=questions))
+        is_pending = attempt.result.status is Status.PENDING
+        earlier = self.book.last_result(attempt.id) if is_pending else None
+        result = earlier or attempt.result
+        result = msgspec.structs.replace(
+            result, questions=tuple(map(self._shared, result.questions))
+        )
+        return replace(attempt, earlier=result) if earlier else replace(attempt, result=result)
 
     def _shared(self, question: QuestionResult) -> QuestionResult:
         if not (known := self._alike.get(question)):

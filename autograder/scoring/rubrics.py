@@ -16,8 +16,14 @@ def rubric(outline: Outline, decisions: Decisions, question: str) -> dict[str, R
     """Return the items by id, with what staff have changed and added."""
     items = {item.id: item for item in outline.settings.for_question(question).rubric}
     for id, choice in decisions.of_kind(RubricPoints, question).items():
-        items[id] = replace(items.get(id, RubricItem(id, 0, id)), points=choice.points)
-    return items
+        text = choice.text or (items[id].text if id in items else id)
+        items[id] = RubricItem(text, choice.points, id)
+    removed = removed_items(decisions, question)
+    return {id: item for id, item in items.items() if id not in removed}
+
+
+def removed_items(decisions: Decisions, question: str) -> set[str]:
+    return {id for id, item in decisions.of_kind(RubricPoints, question).items() if item.is_removed}
 
 
 def with_item_ids(outline: Outline, earlier: Outline | None) -> tuple[Outline, list[str]]:

@@ -9,15 +9,15 @@ from autograder.model.assignment import Outline, Question
 from autograder.model.attempt import Attempt
 from autograder.model.flags import Flag, FlagKind
 from autograder.model.results import Status
-from autograder.model.settings import LatePolicy
 from autograder.scoring.groups import failure_group
 from autograder.scoring.holds import Hold
-from autograder.scoring.late import days_late, penalty_percent
-from autograder.scoring.rubrics import rubric
-from autograder.scoring.standing import Standing
+from autograder.scoring.late import Allowances, Lateness
+from autograder.scoring.marks import Marks
+from autograder.scoring.standing import Line, Said, Standing
 from autograder.store.decisions import (
     AcceptCause,
     Basis,
+    CellComment,
     Choice,
     Comment,
     Decisions,
@@ -25,7 +25,6 @@ from autograder.store.decisions import (
     ExtraCredit,
     GroupComment,
     HandIn,
-    Mark,
     Override,
     Reviewed,
     about_attempt,
@@ -34,9 +33,11 @@ from autograder.text import points
 
 
 class Scorer:
-    def __init__(self, outline: Outline, decisions: Decisions, holds: Sequence[Hold]) -> None:
-        self._outline, self._decisions = outline, decisions
-        self._rubrics = {q.id: rubric(outline, decisions, q.id) for q in outline.questions}
+    def __init__(
+        self, outline: Outline, decisions: Decisions, holds: Sequence[Hold], allowances: Allowances
+    ) -> None:
+        self._outline, self._decisions, self._allowances = outline, decisions, allowances
+        self._marks = {q.id: Marks(outline, decisions, q) for q in outline.questions if q.manual}
         self._comments = {q.id: decisions.of_kind(GroupComment, q.id) for q in outline.questions}
         self._holds: dict[int, list[Hold]] = defaultdict(list)
         for hold in holds:
@@ -48,16 +49,20 @@ class Scorer:
         """Fill in a standing that so far says only who and which attempt it is."""
         standing.doubts += standing.result.flags
         subjects = (*standing.own_subjects, *standing.attempt_subjects)
-        is_decided = not self._decisions.subjects.isdisjoint(subjects)
+        is_decided = any(subject in self._decisions.by_subject for subject in subjects)
         for question in self._outline.questions:
             standing.scores[question.id] = self._score(standing, question, is_decided)
-        standing.late_percent = self._lateness(standing)
+        if is_decided:
+            on_cells = self._decisions.current(CellComment, about_attempt(standing.attempt.id))
+            standing.cell_comments = [d.value for d in on_cells if isinstance(d.value, CellComment)]
+        _, standing.slip_days, standing.late_percent = self._lateness(standing)
         if None not in standing.scores.values():
             earned = self._rescale(standing.points_so_far or 0)
             standing.total = earned * (1 - standing.late_percent / 100)
             standing.rescaled = earned != standing.points_so_far
-        if override := self._override(standing, "", standing.possible):
+        if override := self._override(standing, "", standing.possible, standing.points_so_far):
             standing.total, standing.late_percent, standing.rescaled = override.score, 0, False
+            standing.slip_days = 0
         else:
             standing.doubts += self._held(standing)
         reviewed = self._decisions.get(Reviewed, standing.own_subjects)
@@ -71,6 +76,9 @@ class Scorer:
         elif standing.doubts:
             standing.status = Status.NEEDS_REVIEW
         return standing
+
+    def is_held(self, attempt: Attempt) -> bool:
+        return attempt.id in self._holds
 
     def promise(self, standing: Standing) -> float:
         """Rank an attempt by the most that it may prove to be worth, after any late penalty."""
@@ -86,7 +94,7 @@ class Scorer:
             for asked in self._outline.questions
             if (result := standing.result.question(asked.id))
         )
-        return most * (1 - self._lateness(standing) / 100)
+        return most * (1 - self._lateness(standing).percent / 100)
 
     def _about_the_work[C: Choice](
         self, kind: type[C], standing: Standing, question: str = "", *, among: Iterable[str]
@@ -109,47 +117,39 @@ class Scorer:
                 yield Flag(FlagKind.HELD, hold.cause.key, said)
 
     def _score(self, standing: Standing, question: Question, is_decided: bool) -> float | None:
-        result, comments = standing.result.question(question.id), self._comments[question.id]
+        id = question.id
+        result, comments = standing.result.question(id), self._comments[id]
         score = result.score if result else None
-        if result and question.manual and not question.points:
-            score = 0  # There is nothing to wait for.
+
+        def say(kind: Said, text: str = "", points: float | None = None) -> None:
+            standing.comments.setdefault(id, []).append(Line(kind, text, points))
+
+        if question.manual:
+            marked = self._marks[id].score(standing)
+            has_nothing_to_wait_for = result and not question.points
+            score = marked if marked is not None else 0 if has_nothing_to_wait_for else score
         if result and comments and (shared := comments.get(failure_group(result, comments))):
-            standing.comments[question.id] = [shared.comment]
+            say(Said.COMMENT, shared.comment)
         if not is_decided:
             return score
-        if question.manual:
-            attempts = standing.attempt_subjects
-            if mark := self._about_the_work(Mark, standing, question.id, among=attempts):
-                score = self._marked(standing, question, mark)
-        if note := self._decisions.get(Comment, standing.own_subjects, question.id):
-            standing.comments.setdefault(question.id, []).append(note.comment)
-        if override := self._override(standing, question.id, question.points):
+        if note := self._decisions.get(Comment, standing.own_subjects, id):
+            say(Said.COMMENT, note.comment)
+        if override := self._override(standing, id, question.points, score):
             score = override.score
-        extra = self._decisions.get(ExtraCredit, standing.own_subjects, question.id)
+        extra = self._decisions.get(ExtraCredit, standing.own_subjects, id)
         if extra and score is not None:
-            standing.comments.setdefault(question.id, []).append(f"Extra credit: {extra.points:+g}")
+            say(Said.EXTRA, points=extra.points)
             return score + extra.points
         return score
 
-    def _marked(self, standing: Standing, question: Question, mark: Mark) -> float | None:
-        items = self._rubrics[question.id]
-        if gone := [id for id in mark.items if id not in items]:
-            standing.doubts.append(Flag(FlagKind.RUBRIC_ITEM_GONE, question.id, gone[0]))
-            return None
-        result = standing.result.question(question.id)
-        if result and (result.answer, result.unseen) != (mark.answer, mark.unseen):
-            standing.doubts.append(Flag(FlagKind.ANSWER_CHANGED, question.id))
-        ticked = [items[id] for id in mark.items]
-        said = [f"{item.text} ({item.points:+g})" for item in ticked] + [mark.comment]
-        standing.comments[question.id] = list(filter(None, said))
-        earned = sum(item.points for item in ticked) + mark.adjustment
-        return min(max(earned, 0), question.points)
-
-    def _override(self, standing: Standing, question: str, possible: float) -> Override | None:
+    def _override(
+        self, standing: Standing, question: str, possible: float, otherwise: float | None
+    ) -> Override | None:
         override = self._decisions.get(Override, standing.own_subjects, question)
         if override is None:
             return None
-        standing.comments.setdefault(question, []).append(f"Set by staff: {override.reason}")
+        line = Line(Said.OVERRIDDEN, override.reason, override.score - (otherwise or 0))
+        standing.comments.setdefault(question, []).append(line)
         now = standing.basis(question, possible)
         if standing.result.status is Status.PENDING:
             now = Basis(override.basis.automatic, possible)
@@ -167,9 +167,9 @@ class Scorer:
             standing.doubts.append(Flag(FlagKind.SCORE_CHANGED, about, said))
         return override
 
-    def _lateness(self, standing: Standing) -> float:
+    def _lateness(self, standing: Standing) -> Lateness:
         if (policy := self._outline.settings.late) is None:
-            return 0
+            return Lateness()
         # The time of a later attempt says nothing about an earlier one.
         so_far = (attempt.id for attempt in standing.attempts if attempt.id < standing.attempt.id)
         is_exact = standing.sender.people and standing.sender.time  # The server received it.
@@ -178,16 +178,21 @@ class Scorer:
         extension = self._decisions.get(Extension, standing.group_subjects)
         if entered and entered.digest != standing.digest:
             standing.doubts.append(Flag(FlagKind.TIME_OUTDATED))
-        until = extension.until if extension else None
+
+        def at(time: datetime) -> Lateness:
+            until = extension.until if extension else None
+            return self._allowances.lateness(policy, standing.people, time, until)
+
         if time := entered.time if entered else standing.sender.time:
-            if policy.review and days_late(policy, time, until):
+            lateness = at(time)
+            if policy.review and lateness.days > lateness.slip_days:
                 standing.doubts.append(Flag(FlagKind.LATE_WITHOUT_RULE))
-            return penalty_percent(policy, time, until)
+            return lateness
         if standing.sender.late:
             standing.doubts.append(Flag(FlagKind.LATE_WITHOUT_TIME))
-        elif standing.sender.people and _may_be_late(policy, standing.attempt, until):
+        elif standing.sender.people and at(datetime.fromisoformat(standing.attempt.stored_at)).days:
             standing.doubts.append(Flag(FlagKind.TIME_UNKNOWN))
-        return 0
+        return Lateness()
 
     def _rescale(self, earned: float) -> float:
         outline, threshold = self._outline, self._outline.scale.score_threshold
@@ -195,10 +200,6 @@ class Scorer:
         if threshold is not None:
             return outline.possible if share >= threshold else 0
         return earned if outline.possible == outline.points else share * outline.possible
-
-
-def _may_be_late(policy: LatePolicy, attempt: Attempt, extension: datetime | None) -> bool:
-    return bool(days_late(policy, datetime.fromisoformat(attempt.stored_at), extension))
 
 
 def _spelt(basis: Basis) -> str:

@@ -3,22 +3,28 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from msgspec import json
+
 from autograder.lms.roster import Roster, stored_roster
 from autograder.model.assignment import Outline
 from autograder.model.attempt import Attempt
 from autograder.model.person import Person
 from autograder.scoring.holds import Hold
+from autograder.scoring.late import NO_ALLOWANCES, Allowances
 from autograder.scoring.owners import Holding
 from autograder.scoring.standing import Standing
 from autograder.scoring.standings import Standings
 from autograder.store.decisions import AnyChoice, Decisions, about_attempt
 from autograder.store.gradebook import Gradebook
 
+ALLOWANCES = "allowances"
 _SUBJECTS = {
     "Override": "own_subjects",
     "ExtraCredit": "own_subjects",
     "Comment": "own_subjects",
     "Reviewed": "own_subjects",
+    "RegradeRequest": "own_subjects",
+    "RegradeReply": "own_subjects",
     "Extension": "group_subjects",
     "Mark": "attempt_subjects",
     "HandIn": "attempt_subjects",
@@ -36,6 +42,7 @@ class Snapshot:
     numbers: dict[Person, int]
     people: dict[int, Person] = field(default_factory=dict)
     """The same, the other way round."""
+    allowances: Allowances = NO_ALLOWANCES
 
     @classmethod
     def of(cls, book: Gradebook) -> Snapshot:
@@ -49,6 +56,7 @@ class Snapshot:
         """Show the class as it stands under those checks, or with None, as it was last graded."""
         with book.transaction():
             snapshot = cls(outline, book.attempts(fingerprint), book.decisions(), None, {})
+            snapshot = snapshot.with_allowances(book)
             text = book.fact("roster")
             return snapshot.with_roster(stored_roster(text), book) if text else snapshot
 
@@ -57,9 +65,22 @@ class Snapshot:
         people = {number: person for person, number in numbers.items()}
         return replace(self, roster=roster, numbers=numbers, people=people)
 
+    def with_allowances(self, book: Gradebook) -> Snapshot:
+        return replace(self, allowances=json.decode(book.fact(ALLOWANCES) or "{}", type=Allowances))
+
+    def after(self, attempts: list[Attempt], decisions: Decisions) -> Snapshot:
+        """Return the next one, which works out again only the rows that have changed."""
+        following = replace(self, attempts=attempts, decisions=decisions)
+        vars(following)["_earlier"] = vars(self).get("_class") or vars(self).get("_earlier")
+        return following
+
     @cached_property
     def _class(self) -> Standings:
-        return Standings(self.outline, self.attempts, self.decisions, self.roster, self.numbers)
+        earlier: Standings | None = vars(self).pop("_earlier", None)
+        if earlier:
+            return earlier.after(self.attempts, self.decisions)
+        frame = self.roster, self.numbers, self.allowances
+        return Standings(self.outline, self.attempts, self.decisions, *frame)
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -95,17 +116,26 @@ class Snapshot:
         rows = sorted(self.standings, key=lambda standing: standing.is_shared)
         return {row.attempt.id: row for row in reversed(rows) if row.attempts}
 
-    def subjects(self, kind: str, about: str) -> list[str]:
+    @cached_property
+    def by_person(self) -> dict[int, Standing]:
+        """By each person's number."""
+        return {row.people[0]: row for row in self.standings if row.person}
+
+    def subjects(self, kind: str, about: str, question: str = "") -> list[str]:
         """Return where a kind of decision is kept. `about` is a student, for those on a student."""
-        if kind == "SetAside":
+        if kind in ("SetAside", "CellComment"):
             return [about_attempt(int(about))]
-        return getattr(self.by_student[about], _SUBJECTS[kind]) if kind in _SUBJECTS else [about]
+        if kind not in _SUBJECTS:
+            return [about]
+        standing = self.by_student[about]
+        shared = standing.answer_subjects.get(question) if kind == "Mark" else None
+        return [*getattr(standing, _SUBJECTS[kind]), *filter(None, [shared])]
 
     def decided(self, kind: str, about: str, question: str = "") -> AnyChoice | None:
-        latest = self.decisions.latest(kind, self.subjects(kind, about), question)
+        latest = self.decisions.latest(kind, self.subjects(kind, about, question), question)
         return latest.value if latest else None
 
     def version(self, kind: str, about: str, question: str = "") -> int:
         """What a form must send back, to show that it saw the latest decision."""
-        latest = self.decisions.latest(kind, self.subjects(kind, about), question)
+        latest = self.decisions.latest(kind, self.subjects(kind, about, question), question)
         return latest.id if latest else 0

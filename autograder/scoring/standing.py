@@ -1,12 +1,34 @@
 """Where one student stands."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
 
 from autograder.model.attempt import Attempt, Sender
 from autograder.model.flags import Flag, FlagKind
 from autograder.model.person import Person
-from autograder.model.results import Result, Status
-from autograder.store.decisions import Basis, about_attempt
+from autograder.model.results import QuestionResult, Result, Status
+from autograder.store.decisions import Basis, CellComment, Decision, about_attempt
+
+
+class Said(StrEnum):
+    """The kinds of line that staff's decisions add to a student's feedback."""
+
+    EARNED = "Earned"
+    MISSED = "Missed"
+    OTHER = "Other points"
+    BOUNDED = "Kept within the question's points"
+    OVERRIDDEN = "Set by staff"
+    EXTRA = "Extra credit"
+    COMMENT = "Staff comment"
+
+
+class Line(NamedTuple):
+    kind: Said
+    text: str = ""
+    points: float | None = None
+    """What it adds to the score or, if it was missed, would have added."""
 
 
 @dataclass(slots=True)
@@ -23,20 +45,42 @@ class Standing:
     """Under which decisions about them alone are kept, with the most lasting first."""
     group_subjects: list[str] = field(default_factory=list)
     """The same for an extension, which a group shares."""
+    people: tuple[int, ...] = ()
+    """The gradebook's numbers for them, and then for their group."""
+    answer_subjects: dict[str, str] = field(default_factory=dict)
+    """By written question, where a mark that identical answers share is kept."""
+    marks: dict[str, Decision] = field(default_factory=dict)
+    """By question, the decision that holds its mark."""
+    cell_comments: list[CellComment] = field(default_factory=list)
+    slip_days: int = 0
     status: Status = Status.GRADED
     scores: dict[str, float | None] = field(default_factory=dict)
     total: float | None = None
     """None until every question has a score."""
     late_percent: float = 0
-    comments: dict[str, list[str]] = field(default_factory=dict)
+    comments: dict[str, list[Line]] = field(default_factory=dict)
     """From staff to the student, by question. The key "" is for the whole submission."""
     doubts: list[Flag] = field(default_factory=list)
     rescaled: bool = False
     """The total follows the assignment's `Scale`."""
+    _kept: dict[object, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    def kept[T](self, make: Callable[[Standing], T]) -> T:
+        """Make something of a finished standing once. Most outlast many changes to the class."""
+        if make not in self._kept:
+            self._kept[make] = make(self)
+        made: T = self._kept[make]
+        return made
 
     @property
     def name(self) -> str:
         return (self.person and self.person.name) or self.sender.name
+
+    @property
+    def label(self) -> str:
+        return (
+            f"{self.name} ({self.student})" if self.name not in ("", self.student) else self.student
+        )
 
     @property
     def sender(self) -> Sender:
@@ -49,6 +93,18 @@ class Standing:
     @property
     def result(self) -> Result:
         return self.attempt.result
+
+    def written(self, question: str) -> QuestionResult | None:
+        return (self.attempt.earlier or self.result).question(question)
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether its automatic results stand, and so belong in the figures for the class."""
+        return self.status is not Status.SET_ASIDE and not self.is_overridden("")
+
+    def is_overridden(self, question: str) -> bool:
+        lines = self.comments.get(question)
+        return bool(lines and any(line.kind is Said.OVERRIDDEN for line in lines))
 
     @property
     def attempt_subjects(self) -> list[str]:

@@ -1,7 +1,8 @@
 """Turns a class's attempts into a row for each student, with the attempt that counts."""
 
+import copy
 from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from autograder.model.flags import Flag, FlagKind
 from autograder.model.person import Person
 from autograder.model.results import Result, Status
 from autograder.scoring.holds import Hold, find_holds
+from autograder.scoring.late import NO_ALLOWANCES, Allowances
 from autograder.scoring.owners import Holding, assign_owners
 from autograder.scoring.scorer import Scorer
 from autograder.scoring.standing import Standing
@@ -25,6 +27,9 @@ from autograder.store.decisions import (
     about_person,
 )
 
+_PERSONAL = {"Mark", "Override", "ExtraCredit", "Comment", "CellComment", "Extension", "Reviewed"}
+_PERSONAL |= {"RegradeRequest", "RegradeReply"}
+"""The kinds of decision that change only the rows of their own subject."""
 _NOTHING = Result(Status.MISSING, "Nothing was handed in.")
 
 
@@ -36,9 +41,13 @@ class Standings:
         decisions: Decisions,
         roster: Roster | None = None,
         numbers: Mapping[Person, int] = {},
+        allowances: Allowances = NO_ALLOWANCES,
     ) -> None:
         """`numbers` has each person's number in the gradebook."""
         self._outline, self._decisions, self._numbers = outline, decisions, numbers
+        self._attempts, self._roster, self._allowances = attempts, roster, allowances
+        self._made: dict[str, _Made] = {}
+        """By each holding's label, the rows that are known to be current."""
         roster = roster and roster.under(outline.settings)
         people = dict(zip(numbers.values(), numbers, strict=True))
         aside = decisions.of_kind(SetAside)
@@ -51,6 +60,21 @@ class Standings:
         for attempt in (attempt for attempt in self.set_aside if attempt.id not in assigned):
             self._aside_by_sender.setdefault(attempt.sender.student, []).append(_subject(attempt))
         self._has_strays = any(holding.doubt for holding in self.holdings)
+
+    def after(self, attempts: Sequence[Attempt], decisions: Decisions) -> Standings:
+        """Return the class with more attempts, results and decisions, keeping what still holds."""
+        later = decisions.history[len(self._decisions.history) :]
+        is_personal = all(decision.kind in _PERSONAL for decision in later)
+        if is_personal and attempts is self._attempts:
+            following = copy.copy(self)
+            following._decisions = decisions
+        else:
+            frame = self._roster, self._numbers, self._allowances
+            following = Standings(self._outline, attempts, decisions, *frame)
+        if is_personal and following._has_strays == self._has_strays:
+            touched, made = {decision.subject for decision in later}, self._made.items()
+            following._made = {name: own for name, own in made if touched.isdisjoint(own.subjects)}
+        return following
 
     def _assigned(
         self, attempts: Sequence[Attempt], people: Mapping[int, Person]
@@ -80,21 +104,29 @@ class Standings:
 
     def rows(self, among: Container[Person] | None = None) -> list[Standing]:
         """With `among`, nobody else who has handed in nothing gets a row."""
-        scorer = Scorer(self._outline, self._decisions, self.holds)
+        scorer = Scorer(self._outline, self._decisions, self.holds, self._allowances)
         names = _Names()
         labels = {holding: names.claim(holding.sent_as, " ({})") for holding in self.holdings}
         # One that is set aside has a row only if nothing else was sent under its name.
         aside = {a.sender.student: a for a in self.set_aside if a.sender.student not in names.taken}
         names.taken.update(aside)
         rows = [self._set_aside_row(attempt) for attempt in aside.values()]
+        made = {}
         for holding, label in labels.items():
-            rows += map(scorer.score, self._rows_of(holding, label, names, scorer))
+            own = self._made.get(label)
+            if not (own and own.is_for(holding, scorer) and names.claim_again(own.rows)):
+                scored = list(map(scorer.score, self._rows_of(holding, label, names, scorer)))
+                own = _Made.of(holding, scored, scorer)
+            made[label] = own
+            rows += own.rows
+        self._made = made
         for person in (p for p in self._missing if among is None or p in among):
             label, subjects = names.claim(person.id), self._subjects_of([person])
             nothing = Attempt(0, Sender(label), "", "", "", True, _NOTHING)
             row = Standing(
                 label, nothing, self._outline.possible, [], person, False, subjects, subjects
             )
+            row.people = (self._numbers[person],)
             rows.append(scorer.score(row))
         return sorted(rows, key=lambda standing: standing.student)
 
@@ -115,18 +147,23 @@ class Standings:
     ) -> Iterator[Standing]:
         of_attempts = [_subject(attempt) for attempt in reversed(holding.attempts)]
         shared = [*self._subjects_of(holding.owners), *of_attempts]
-        shared += map(about_person, holding.attempts[-1].sender.people)
+        latest = holding.attempts[-1]
+        shared += map(about_person, latest.sender.people)
         # An extension outlasts the attempt that it was granted on.
         shared += self._aside_by_sender.get(holding.sent_as, []) if holding.is_by_name else []
 
-        def row(attempt: Attempt, own: Sequence[str] = ()) -> Standing:
+        numbers = (*map(self._numbers.__getitem__, holding.owners), *latest.sender.people)
+
+        def row(attempt: Attempt, person: Person | None = None) -> Standing:
+            own = self._subjects_of([person] if person else [])
             return Standing(
                 label,
                 attempt,
                 self._outline.possible,
                 holding.attempts,
-                own_subjects=list(own),
+                own_subjects=own,
                 group_subjects=list(dict.fromkeys([*own, *shared])),
+                people=(self._numbers[person], *numbers) if person else numbers,
             )
 
         first, *rivals = self._contenders(holding)
@@ -134,8 +171,8 @@ class Standings:
         doubts = list(self._doubts(holding))
         owners: Sequence[Person | None] = holding.owners or [None]
         for position, person in enumerate(owners):
-            own = self._subjects_of([person] if person else [])
-            standing = row(counting, own)
+            standing = row(counting, person)
+            own = standing.own_subjects
             standing.person, standing.doubts = person, list(doubts)
             if person and _is_a_new_partners(counting, holding.attempts, self._numbers[person]):
                 standing.doubts.append(Flag(FlagKind.NEW_PARTNER))
@@ -194,6 +231,26 @@ class Standings:
                 yield Flag(FlagKind.ORDER_UNKNOWN)
 
 
+@dataclass(frozen=True, slots=True)
+class _Made:
+    """A holding's rows, and what they depend on."""
+
+    holding: Holding
+    rows: list[Standing]
+    subjects: list[str]
+    was_held: bool
+
+    @classmethod
+    def of(cls, holding: Holding, rows: list[Standing], scorer: Scorer) -> _Made:
+        subjects = [*rows[0].group_subjects, *rows[0].answer_subjects.values()]
+        return cls(holding, rows, subjects, any(map(scorer.is_held, holding.attempts)))
+
+    def is_for(self, holding: Holding, scorer: Scorer) -> bool:
+        """A hold depends on the rest of the class, so a row that has one is never kept."""
+        is_same = holding is self.holding or vars(holding) == vars(self.holding)
+        return is_same and not (self.was_held or any(map(scorer.is_held, holding.attempts)))
+
+
 class _Names:
     """Keeps the `student` column distinct. One person's roster id can be another's in the LMS."""
 
@@ -207,6 +264,13 @@ class _Names:
             label = (name if "{}" in suffix else label) + suffix.format(count)
         self.taken.add(label)
         return label
+
+    def claim_again(self, rows: list[Standing]) -> bool:
+        """Take the names that a group's other members had, if they are all still free."""
+        shared = [row.student for row in rows if row.is_shared]
+        if are_free := self.taken.isdisjoint(shared):
+            self.taken.update(shared)
+        return are_free
 
 
 def _subject(attempt: Attempt) -> str:

@@ -39,6 +39,10 @@ class CourseStore:
     def problem(self) -> str:
         return self._file.problem
 
+    @property
+    def revision(self) -> tuple[int, int]:
+        return self._file.revision
+
     def signing_key(self) -> str:
         with self.transaction():
             self.set_fact("signing key", self.fact("signing key") or secrets.token_hex(32))

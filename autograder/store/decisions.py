@@ -1,13 +1,14 @@
 """What staff decide. It is kept apart from automatic results, and is only ever added to."""
 
 import copy
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
 from msgspec import Struct
 
-from autograder.model.results import Outcome
+from autograder.model.results import Outcome, QuestionResult
 
 
 def about_attempt(id: int) -> str:
@@ -16,6 +17,12 @@ def about_attempt(id: int) -> str:
 
 def about_person(number: int) -> str:
     return f"person:{number}"
+
+
+def about_answer(question: QuestionResult) -> str:
+    """Everyone who gave just this answer shares it."""
+    seen = "\0".join([question.id, question.answer.strip(), question.unseen, question.outputs])
+    return f"answer:{hashlib.sha256(seen.encode()).hexdigest()[:24]}"
 
 
 class Choice(Struct, frozen=True, tag=True):
@@ -32,6 +39,10 @@ class Mark(Choice, frozen=True):
     answer: str
     """The answer as it stood, so that a later change shows."""
     unseen: str = ""
+    is_scored: bool = True
+    """Otherwise it is only a comment so far."""
+    is_shared: bool = False
+    """It is for everyone with the same answer."""
 
 
 class Basis(Struct, frozen=True):
@@ -102,15 +113,41 @@ class Reviewed(Choice, frozen=True):
 
 
 class RubricPoints(Choice, frozen=True):
-    """Its subject is the item's id. An item that assignment.toml lacks is added, with that text."""
+    """Its subject is the item's id. An item that assignment.toml lacks is added."""
 
     points: float
+    text: str = ""
+    """Without one, the item keeps that of assignment.toml, or else has its id."""
+    is_removed: bool = False
+
+
+class CellComment(Choice, frozen=True):
+    """On an attempt. In place of a question, it has the file, the cell and the line."""
+
+    comment: str
+    file: str
+    cell: int
+    line: int
+    """0 for the whole cell."""
+    quote: str
+
+
+class RegradeRequest(Choice, frozen=True):
+    """The one kind of decision that is a student's own."""
+
+    reason: str
+
+
+class RegradeReply(Choice, frozen=True):
+    comment: str
 
 
 class CheckOutcome(Struct, frozen=True, array_like=True):
     id: str
     title: str
     outcome: Outcome
+    error: str | None = None
+    """The class of the error that it ended in. None fits any."""
 
 
 class GroupComment(Choice, frozen=True):
@@ -137,6 +174,9 @@ AnyChoice = (
     | Pick
     | Reviewed
     | RubricPoints
+    | CellComment
+    | RegradeRequest
+    | RegradeReply
     | GroupComment
     | AcceptCause
 )
@@ -159,7 +199,7 @@ class Decisions:
 
     def __init__(self, history: list[Decision]) -> None:
         self.history: list[Decision] = []
-        self.subjects: set[str] = set()
+        self.by_subject: dict[str, list[Decision]] = {}
         self._latest: dict[tuple[str, str], dict[str, Decision]] = {}
         """By kind and question, and then by subject."""
         self._add(history)
@@ -172,11 +212,13 @@ class Decisions:
     def _add(self, later: list[Decision]) -> None:
         """It changes nothing in place, as a copy shares what it held before."""
         self.history = self.history + later
-        self.subjects = self.subjects | {decision.subject for decision in later}
+        subjects = {decision.subject for decision in later}
+        self.by_subject = self.by_subject | {s: list(self.by_subject.get(s, ())) for s in subjects}
         slots = {(decision.kind, decision.question) for decision in later}
         self._latest = self._latest | {slot: dict(self._latest.get(slot, {})) for slot in slots}
         for decision in later:
             self._latest[decision.kind, decision.question][decision.subject] = decision
+            self.by_subject[decision.subject].append(decision)
 
     def latest(self, kind: str, subjects: Iterable[str], question: str = "") -> Decision | None:
         if not (by_subject := self._latest.get((kind, question))):
@@ -189,6 +231,11 @@ class Decisions:
     ) -> C | None:
         latest = self.latest(kind.__name__, subjects, question)
         return latest.value if latest and isinstance(latest.value, kind) else None
+
+    def current(self, kind: type[Choice], subject: str) -> list[Decision]:
+        """Return those of a kind that stand on one subject, whatever their question."""
+        own = {d.question: d for d in self.by_subject.get(subject, ()) if d.kind == kind.__name__}
+        return [decision for decision in own.values() if decision.value]
 
     def of_kind[C: Choice](self, kind: type[C], question: str = "") -> dict[str, C]:
         latest = self._latest.get((kind.__name__, question), {}).values()

@@ -15,6 +15,7 @@ from autograder.model.assignment import Outline
 from autograder.model.attempt import Attempt, Contents, Sender
 from autograder.model.person import Person
 from autograder.model.results import Result, Status
+from autograder.store.claims import Claims
 from autograder.store.decisions import AnyChoice, Decision, Decisions
 from autograder.store.file import DatabaseFile, no_results
 from autograder.store.people import number_people, relist
@@ -31,6 +32,9 @@ _NEEDS_FILES = Result(Status.PENDING, "Only its notebook is stored, so it needs 
 
 class Conflict(Exception):
     """Someone else decided the same thing first."""
+
+    def __init__(self, version: int, author: str) -> None:
+        self.version, self.author = version, author
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class Gradebook:
         self._file = file = DatabaseFile(folder / GRADEBOOK_FILE, migrate_gradebook)
         self._query, self.fact, self.set_fact = file.query, file.fact, file.set_fact
         self.lock, self.transaction, self.close = file.lock, file.transaction, file.close
-        self.practice = PracticeLog(file)
+        self.practice, self.claims = PracticeLog(file), Claims(file)
         if not create and self.fact("outline") is None:
             self.close()
             raise no_results(folder)
@@ -193,6 +197,11 @@ class Gradebook:
             attempts.append(Attempt(id, sender, digest, files, origin, bool(refusal), result, at))
         return attempts
 
+    def last_result(self, attempt: int) -> Result | None:
+        """From whichever checks."""
+        select = "SELECT result FROM results WHERE attempt = ? ORDER BY id DESC LIMIT 1"
+        return next((_RESULT.decode(stored) for (stored,) in self._query(select, attempt)), None)
+
     def never_graded(self) -> set[int]:
         rows = self._query("SELECT id FROM attempts EXCEPT SELECT attempt FROM results")
         return {id for (id,) in rows}
@@ -229,18 +238,26 @@ class Gradebook:
         *,
         author: str,
         seen: int,
+        copy_to: str = "",
     ) -> int:
-        """Record it under the first subject. `seen` is the last one that its author knew of."""
+        """Record it under the first subject. `seen` is the last one that its author knew of.
+
+        Saying the same thing twice, as a double click does, records it once.
+        """
         with self.transaction():
-            [(latest,)] = self._query(
-                "SELECT coalesce(max(id), 0) FROM decisions WHERE kind = ? AND question = ? "
+            [(latest, by, was)] = self._query(
+                "SELECT coalesce(max(id), 0), author, value FROM decisions "
+                "WHERE kind = ? AND question = ? "
                 f"AND subject IN ({', '.join('?' * len(subjects))})",
                 *(kind, question, *subjects),
             )
             if latest != seen:
-                raise Conflict
-            row = _now(), author, kind, subjects[0], question, json.encode(value)
-            self._query("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?)", *row)
+                if (by, was) == (author, json.encode(value)):
+                    return int(latest)
+                raise Conflict(latest, by or "")
+            for subject in filter(None, (subjects[0], copy_to)):
+                row = _now(), author, kind, subject, question, json.encode(value)
+                self._query("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?)", *row)
             return self._last_id()
 
     def _last_id(self) -> int:

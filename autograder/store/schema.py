@@ -85,6 +85,14 @@ MIGRATIONS = (
         scores BLOB NOT NULL DEFAULT '{}',
         result BLOB
     );
+    CREATE TABLE claims (
+        question TEXT,
+        marker TEXT,
+        name TEXT NOT NULL,
+        answer TEXT NOT NULL,
+        until TEXT NOT NULL,
+        PRIMARY KEY (question, marker)
+    );
     """,
 )
 _MOVES = {3: "autograder.store.to_attempts"}

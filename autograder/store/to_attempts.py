@@ -11,7 +11,8 @@ import sqlite3
 from typing import Any
 
 from autograder.model.attempt import Contents
-from autograder.model.notebook import Unreadable, pictures_digest, read_notebook
+from autograder.model.notebook import Unreadable, read_notebook
+from autograder.model.pictures import pictures_digest
 
 Json = dict[str, Any]
 _FLAGS = {
