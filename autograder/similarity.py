@@ -18,6 +18,8 @@ SHORT_ANSWER_TOKENS = 70
 """A function this short is ignored, since there are few ways to write it."""
 MIN_SHARED = 50
 MIN_SHARE = 0.3
+_LARGEST_CROWD = 100
+"""It bounds the time that a large class takes."""
 _MAX_CHARS = 200_000
 _TOKEN = re.compile(
     r"""(?P<skip>\#[^\n]*|\"\"\"[\s\S]*?(?:\"\"\"|\Z)|'''[\s\S]*?(?:'''|\Z))|(?P<line>\n)"""
@@ -34,6 +36,27 @@ class Pair(Struct, frozen=True):
     second: str
     share: float
     """The part of the shorter one's unusual code that the other has too."""
+
+
+class Ring(Struct, frozen=True):
+    """Submissions that are linked by similar pairs."""
+
+    students: list[str]
+    closest: Pair
+
+
+def rings_of(pairs: Iterable[Pair]) -> list[Ring]:
+    """Return them with the largest first."""
+    ring_of: dict[str, list[str]] = {}
+    pairs = sorted(pairs, key=lambda pair: -pair.share)
+    for pair in pairs:
+        small, large = sorted((ring_of.get(s, [s]) for s in (pair.first, pair.second)), key=len)
+        if small is not large:
+            large += small
+            ring_of |= dict.fromkeys([large[0], *small], large)
+    closest = {ring_of[pair.first][0]: pair for pair in reversed(pairs)}
+    rings = (Ring(sorted(ring_of[student]), pair) for student, pair in closest.items())
+    return sorted(rings, key=lambda ring: (-len(ring.students), -ring.closest.share))
 
 
 def own_code(cells: Iterable[str], handout: Iterable[str]) -> str:
@@ -83,15 +106,22 @@ def similar_pairs(submissions: Mapping[str, bytes]) -> list[Pair]:
         return []
     import numpy as np
 
-    students = list(submissions)
-    sets = [np.frombuffer(data, np.uint32) for data in submissions.values()]
+    # What more than this many write alike is the handout's, the lecture's, or the only way.
+    crowd = min(max(len(submissions) // 20, 6), max(len(submissions) // 2, 2))
+    # Exact copies count once, so that a large ring of them is not taken for such a crowd.
+    alike: dict[bytes, list[str]] = {}
+    for student, data in submissions.items():
+        alike.setdefault(data, []).append(student)
+    copies = {own[0]: own[1:] for own in alike.values() if len(own) <= crowd}
+    repeats = {student for own in copies.values() for student in own}
+    students = [student for student in submissions if student not in repeats]
+    sets = [np.frombuffer(submissions[student], np.uint32) for student in students]
+    crowd = min(crowd, _LARGEST_CROWD)
     hashes = np.concatenate(sets)
     order = np.argsort(hashes, kind="stable")
     hashes = hashes[order]
     owners = np.repeat(np.arange(len(sets), dtype=np.int32), [len(s) for s in sets])[order]
     del order
-    # What more than this many write alike is the handout's, the lecture's, or the only way.
-    crowd = min(max(len(sets) // 20, 6), max(len(sets) // 2, 2), 50)
 
     def unusual(own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         starts = hashes.searchsorted(own)
@@ -101,6 +131,9 @@ def similar_pairs(submissions: Mapping[str, bytes]) -> list[Pair]:
     sizes = np.array([len(unusual(own)[0]) for own in sets])
     pairs = {}
     for index in np.flatnonzero(sizes >= MIN_SHARED):
+        for copy in copies.get(students[index], ()):
+            first, second = sorted([students[index], copy])
+            pairs[first, second] = Pair(first, second, 1.0)
         starts, counts = unusual(sets[index])
         positions = np.repeat(starts - counts.cumsum() + counts, counts) + np.arange(counts.sum())
         others, shared = np.unique(owners[positions], return_counts=True)

@@ -12,6 +12,7 @@ from autograder.formats import shorthand
 from autograder.formats.markers import SOLUTION, unbalanced
 from autograder.formats.master_file import read_master_file
 from autograder.formats.sources import parse_yaml
+from autograder.formats.titles import last_heading, told_apart
 from autograder.model.assignment import Question, place_in_master
 from autograder.model.notebook import Cell
 from autograder.text import suggest
@@ -88,7 +89,18 @@ class Master:
         return tuple(cell.source for cell in self.select("markdown", "", "question"))
 
     def questions(self) -> list[Question]:
-        return [self._question(id, *found) for id, found in self.question_configs.items()]
+        found = [self._question(id, *own) for id, own in self.question_configs.items()]
+        return list(told_apart(found))
+
+    def _title(self, id: str) -> str:
+        """It is the last heading above the question's first answer."""
+        texts = []
+        for item in self.cells[: self.question_ends.get(id, 0)]:
+            if item.question == id and item.block != "question":
+                break
+            if item.cell.kind == "markdown" and item.block in ("", "question"):
+                texts.append(item.cell.source)
+        return last_heading(texts)
 
     def _question(self, id: str, cell: Cell, config: dict[str, Any]) -> Question:
         body = [
@@ -118,6 +130,7 @@ class Master:
             prompt=statement[-1].source if statement else "",
             where=self.where(cell),
             prompt_position=handout.index(statement[-1]) if statement else 0,
+            title=self._title(id),
         )
 
 

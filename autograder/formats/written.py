@@ -6,7 +6,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from autograder.model.assignment import Question
-from autograder.model.notebook import Cell, Notebook, pictures_digest
+from autograder.model.notebook import Cell, Notebook
+from autograder.model.pictures import (
+    cells_shown_in,
+    fenced,
+    pictures_digest,
+    without_pasted_pictures,
+)
 from autograder.model.results import QuestionResult
 from autograder.text import clip
 
@@ -36,9 +42,14 @@ def answer_result(
     question: str, answer: str, notebook: Notebook, files: Mapping[str, bytes]
 ) -> QuestionResult:
     unseen = pictures_digest(answer, notebook, files)
+    saved = [cell.outputs for cell in cells_shown_in(answer, notebook)]
+    outputs = hashlib.sha256(ascii(saved).encode()).hexdigest() if saved else ""
+    answer, pasted = without_pasted_pictures(answer)
+    unseen = unseen or "".join(pasted)
     if len(answer) > MAX_ANSWER_CHARS:
         unseen = hashlib.sha256(f"{unseen} {answer}".encode()).hexdigest()
-    return QuestionResult(question, None, answer=clip(answer, MAX_ANSWER_CHARS), unseen=unseen)
+    text = clip(answer, MAX_ANSWER_CHARS)
+    return QuestionResult(question, None, answer=text, unseen=unseen, outputs=outputs)
 
 
 def _written_answer(notebook: Notebook, question: Question, handout: Sequence[str]) -> str:
@@ -104,4 +115,4 @@ def _own_cells(cells: Sequence[Cell], handout: Sequence[str], *, answered: bool)
         if closed and (cell.kind == "code" or "BEGIN QUESTION" in cell.source):
             return
         answered = answered or bool(text)
-        yield f"```python\n{text}\n```" if cell.kind == "code" and text else text
+        yield fenced(text) if cell.kind == "code" and text else text

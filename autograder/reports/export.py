@@ -44,11 +44,15 @@ def export(
     column: str | None = None,
     encoding: str | None = None,
 ) -> Export:
-    given = sheet and Roster(str(sheet), decode(str(sheet), sheet.read_bytes(), encoding))
+    given = Roster(str(sheet), decode(str(sheet), sheet.read_bytes(), encoding)) if sheet else None
     with contextlib.closing(Gradebook(results)) as book:
-        snapshot = Snapshot.of(book)
-        if given and snapshot.roster is None:
-            snapshot = snapshot.with_roster(given, book)
+        return export_from(book, target, given, column)
+
+
+def export_from(book: Gradebook, target: str, given: Roster | None, column: str | None) -> Export:
+    snapshot = Snapshot.of(book)
+    if given and snapshot.roster is None:
+        snapshot = snapshot.with_roster(given, book)
     roster, lms = given or snapshot.roster, registry.BY_NAME.get(target)
     left_out = {
         s.student: f"{s.status}. {s.remark}".strip() for s in snapshot.standings if s.needs_a_person
@@ -70,12 +74,12 @@ def export(
         example = next((f" For one, {student}: {why}" for student, why in left_out.items()), "")
         raise AutograderError(f"No score is final yet.{example}")
 
-    folder = results / "export"
+    folder = book.folder / "export"
     folder.mkdir(exist_ok=True)
     grades = folder / PEERS_FILES.get(target, f"{target}.csv")
     feedback = folder / f"{target}-feedback.zip"
     replace_file(grades, to_csv(table, quote_all=bool(lms and lms.quotes_every_cell)))
-    replace_file(feedback, _feedback_zip(snapshot, final, target))
+    replace_file(feedback, _feedback_zip(book, snapshot, final, target))
     return Export(grades, feedback, left_out)
 
 
@@ -96,8 +100,8 @@ def _row_for(standing: Standing, sheet: Roster) -> Person | None:
     return next((found[0] for found in matches if len(found) == 1), None)
 
 
-def _feedback_zip(snapshot: Snapshot, final: list[Standing], target: str) -> bytes:
-    stems = file_names(list(snapshot.by_student))
+def _feedback_zip(book: Gradebook, snapshot: Snapshot, final: list[Standing], target: str) -> bytes:
+    stems = file_names(tuple(snapshot.by_student))
     sharing = defaultdict(list)
     for standing in sorted(final, key=lambda s: s.is_shared):
         sharing[standing.attempt.id].append(standing)
@@ -110,4 +114,5 @@ def _feedback_zip(snapshot: Snapshot, final: list[Standing], target: str) -> byt
             pages[f"{sender.return_path}feedback.html"] = first
         else:
             pages |= {f"{stems[standing.student]}.html": standing for standing in members}
-    return zip_files((name, feedback_page(snapshot.outline, s)) for name, s in pages.items())
+    outline = snapshot.outline
+    return zip_files((name, feedback_page(book, outline, s)) for name, s in pages.items())

@@ -1,6 +1,7 @@
 """Writes output files safely: whole or not at all, under names that no student can steer."""
 
 import csv
+import functools
 import hashlib
 import io
 import os
@@ -30,7 +31,8 @@ def replace_file(path: Path, data: bytes) -> None:
         raise
 
 
-def file_names(students: Sequence[str]) -> dict[str, str]:
+@functools.lru_cache(2)
+def file_names(students: tuple[str, ...]) -> dict[str, str]:
     """Give each student a file stem that is distinct even where letter case is ignored."""
     alike = Counter(student.casefold() for student in students)
 

@@ -1,12 +1,12 @@
 """The class at a glance: the figures behind the report and the terminal summary."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
 from autograder.model.assignment import Question
-from autograder.model.results import Outcome, Status
+from autograder.model.results import Outcome, QuestionResult, Status
 from autograder.scoring.groups import failure_group, outcomes_of
 from autograder.scoring.snapshot import Snapshot
 from autograder.scoring.standing import Standing
@@ -24,6 +24,15 @@ class QuestionStats:
     full_marks: int
     scored: int
     pass_rates: dict[str, float]
+
+    @property
+    def share(self) -> float:
+        """Of its points, that the class earned. One with no score yet comes after all others."""
+        return (
+            self.mean / self.question.points
+            if self.mean is not None and self.question.points
+            else 2
+        )
 
 
 @dataclass
@@ -46,16 +55,19 @@ def histogram(standings: Sequence[Standing]) -> list[int]:
 
 
 def question_stats(snapshot: Snapshot) -> list[QuestionStats]:
+    """Work that is set aside or overridden says nothing of how a question went."""
+    counted = [standing for standing in snapshot.standings if standing.is_counted]
     stats = []
     for question in snapshot.outline.questions:
-        scores = [score for s in snapshot.standings if (score := s.scores[question.id]) is not None]
+        id = question.id
+        rows = [row for row in counted if not (row.comments and row.is_overridden(id))]
+        scores = [score for row in rows if (score := row.scores[id]) is not None]
         passed: Counter[str] = Counter()
         tried: Counter[str] = Counter()
-        for standing in snapshot.by_attempt.values():
-            result = standing.result.question(question.id)
-            for check in result.checks if result else ():
-                tried[check.title] += 1
-                passed[check.title] += check.passed
+        for result, students in _alike(id, {row.attempt.id: row for row in rows}.values()):
+            for check in result.checks:
+                tried[check.title] += len(students)
+                passed[check.title] += len(students) if check.passed else 0
         full = sum(score >= question.points - 1e-9 for score in scores)
         rates = {title: passed[title] / total for title, total in tried.items()}
         stats.append(
@@ -64,25 +76,38 @@ def question_stats(snapshot: Snapshot) -> list[QuestionStats]:
     return stats
 
 
+def _alike(question: str, rows: Iterable[Standing]) -> Iterable[tuple[QuestionResult, list[str]]]:
+    """A ledger holds equal results once, so each need be looked into only once."""
+    found: dict[int, tuple[QuestionResult, list[str]]] = {}
+    for row in rows:
+        if (result := row.attempt.result.question(question)) and result.checks:
+            found.setdefault(id(result), (result, []))[1].append(row.student)
+    return found.values()
+
+
 def failure_groups(snapshot: Snapshot) -> list[FailureGroup]:
     groups: dict[tuple[str, str], FailureGroup] = {}
-    comments = _group_comments(snapshot)
-    for standing in snapshot.standings:
-        for result in standing.result.questions:
-            if not (key := failure_group(result, comments.get(result.id, {}))):
-                continue
-            if (result.id, key) not in groups:
-                failed = [check for check in result.checks if not check.passed]
-                outcomes = " or ".join(dict.fromkeys(check.outcome for check in failed))
-                which = "; ".join(check.title.rstrip(".") for check in failed)
-                which = "every check" if len(failed) == len(result.checks) else which
-                description = result.hint or f"{outcomes.capitalize()}: {which}."
-                how = () if result.mistake else outcomes_of(result)
-                groups[result.id, key] = FailureGroup(
-                    result.id, key, bool(result.hint), description, how
-                )
-            groups[result.id, key].students.append(standing.student)
+    counted = [standing for standing in snapshot.standings if standing.is_counted]
+    for question, comments in _group_comments(snapshot).items():
+        rows = (row for row in counted if not (row.comments and row.is_overridden(question)))
+        for result, students in _alike(question, rows):
+            if key := failure_group(result, comments):
+                if (question, key) not in groups:
+                    groups[question, key] = _described(result, key)
+                groups[question, key].students += students
     return sorted(groups.values(), key=lambda group: -len(group.students))
+
+
+def _described(result: QuestionResult, key: str) -> FailureGroup:
+    if result.mistake:
+        return FailureGroup(result.id, key, True, result.hint, ())
+    failed = [check for check in result.checks if not check.passed]
+    outcomes = " or ".join(dict.fromkeys(check.outcome for check in failed))
+    which = "; ".join(check.title.rstrip(".") for check in failed)
+    which = "every check" if len(failed) == len(result.checks) else which
+    example = result.advice or failed[0].message or failed[0].error
+    description = f"{outcomes.capitalize()}: {which}." + (example and f" For one: {example}")
+    return FailureGroup(result.id, key, False, description, outcomes_of(result))
 
 
 def _group_comments(snapshot: Snapshot) -> dict[str, dict[str, GroupComment]]:
@@ -120,22 +145,29 @@ def needing_a_person(
     """Return, under each heading, who or what it concerns and why."""
     found: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for standing in snapshot.standings:
-        checks = [(q.id, c) for q in standing.result.questions for c in q.checks if not c.passed]
         if standing.needs_a_person:
-            unscored = [id for id, score in standing.scores.items() if score is None]
-            faults = [check.detail for _, check in checks if check.outcome is Outcome.GRADER_FAULT]
-            why = [", ".join(unscored)] if standing.status is Status.NEEDS_MARKING else faults[:1]
-            remark = " ".join(filter(None, [standing.remark, *why]))
-            found[standing.status.capitalize()].append((standing.student, remark))
-        limits = [f"{id}: {check.outcome}" for id, check in checks if check.outcome.hit_limit]
-        limits += [
-            f"cell {n.cell}: {n.outcome}" for n in standing.result.notes if n.outcome.hit_limit
-        ]
-        if limits:
-            found["Limits hit"].append((standing.student, "; ".join(dict.fromkeys(limits))))
+            found[standing.status.capitalize()].append((standing.student, _why_waiting(standing)))
+        if standing.result.errors and standing.is_counted and (limits := _limits_hit(standing)):
+            found["Limits hit"].append((standing.student, limits))
     for stats in questions:
         for title, rate in stats.pass_rates.items():
             if rate <= _SUSPECT_PASS_RATE and stats.scored >= _SUSPECT_CLASS_SIZE:
                 remark = f"{title} ({rate:.0%} pass)"
                 found["Checks that nearly everyone fails"].append((stats.question.id, remark))
     return found
+
+
+def _why_waiting(standing: Standing) -> str:
+    if standing.status is Status.NEEDS_MARKING:
+        why = ", ".join(id for id, score in standing.scores.items() if score is None)
+    else:
+        checks = (check for result in standing.result.questions for check in result.checks)
+        why = next((c.detail for c in checks if c.outcome is Outcome.GRADER_FAULT), "")
+    return f"{standing.remark} {why}".strip()
+
+
+def _limits_hit(standing: Standing) -> str:
+    result = standing.result
+    outcomes = [(q.id, check.outcome) for q in result.questions for check in q.checks]
+    outcomes += [(f"cell {note.cell}", note.outcome) for note in result.notes]
+    return "; ".join(dict.fromkeys(f"{at}: {end}" for at, end in outcomes if end.hit_limit))

@@ -6,6 +6,7 @@ from autograder.lms.registry import lms_of
 from autograder.reports.files import Cell, file_names, replace_file, to_csv
 from autograder.reports.pages import feedback_page, report_page
 from autograder.scoring.snapshot import Snapshot
+from autograder.scoring.standing import Standing
 from autograder.similarity import Pair, similar_pairs
 from autograder.store.gradebook import Gradebook
 
@@ -13,15 +14,13 @@ from autograder.store.gradebook import Gradebook
 def scores_csv(snapshot: Snapshot) -> bytes:
     ids = [question.id for question in snapshot.outline.questions]
     extras = [_unlike(ids, name) for name in ("name", "points_so_far", "late_percent", "remark")]
-    rows: list[list[Cell]] = [["student", *ids, "total", "possible", "status", *extras]]
-    rows += [
-        [
-            *(s.student, *s.scores.values(), s.total, s.possible, s.status.value),
-            *(s.name, s.points_so_far, s.late_percent or None, s.remark),
-        ]
-        for s in snapshot.standings
-    ]
-    return to_csv(rows)
+    header = to_csv([["student", *ids, "total", "possible", "status", *extras]])
+    return header + b"".join(standing.kept(_csv_line) for standing in snapshot.standings)
+
+
+def _csv_line(s: Standing) -> bytes:
+    cells: list[Cell] = [s.student, *s.scores.values(), s.total, s.possible, s.status.value]
+    return to_csv([[*cells, s.name, s.points_so_far, s.late_percent or None, s.remark]])
 
 
 def _unlike(question_ids: list[str], column: str) -> str:
@@ -33,10 +32,11 @@ def publish_scores(book: Gradebook, now: Snapshot, before: Snapshot | None = Non
     replace_file(book.folder / "scores.csv", scores_csv(now))
     folder = book.folder / "feedback"
     folder.mkdir(exist_ok=True)
-    names = file_names(list(now.by_student))
+    names, earlier = file_names(tuple(now.by_student)), before.by_student if before else {}
     for standing in now.standings:
-        if before is None or before.by_student.get(standing.student) != standing:
-            page = feedback_page(now.outline, standing)
+        was = earlier.get(standing.student)
+        if was is not standing and was != standing:
+            page = feedback_page(book, now.outline, standing)
             replace_file(folder / f"{names[standing.student]}.html", page)
     if before is None or before.by_student.keys() != now.by_student.keys():
         written = set(json.decode(book.fact("pages") or "[]"))
@@ -57,7 +57,8 @@ def compare_code(book: Gradebook, snapshot: Snapshot) -> None:
 
 def current_report(book: Gradebook, snapshot: Snapshot) -> bytes:
     pairs = json.decode(book.fact("pairs") or "[]", type=list[Pair])
-    listed = [pair for pair in pairs if {pair.first, pair.second} <= snapshot.by_student.keys()]
+    counting = {standing.student for standing in snapshot.by_attempt.values()}
+    listed = [pair for pair in pairs if pair.first in counting and pair.second in counting]
     return report_page(book, snapshot, listed)
 
 

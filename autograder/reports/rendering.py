@@ -2,72 +2,85 @@
 
 import base64
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote
 
 import nh3
-from latex2mathml.converter import convert
+import pygments
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup, escape
-from mdit_py_plugins.amsmath import amsmath_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
 
 from autograder.model.notebook import Cell, multiline
+from autograder.model.pictures import without_pasted_pictures
+from autograder.reports.maths import MATH_ATTRIBUTES, MATH_TAGS, Formulas
 from autograder.text import clip
 
 _MAX_TEXT = 100_000
-_MATH_TAGS = (
-    "math mi mn mo ms mtext mspace mrow mfrac msqrt mroot mstyle mpadded mphantom msub msup "
-    "msubsup munder mover munderover mtable mtr mtd"
-)
-_MATH_ATTRIBUTES = {"display", "mathvariant", "stretchy", "fence", "accent", "width", "columnalign"}
-_IMAGE = re.compile(r"data:image/(png|jpeg|gif|svg\+xml);base64,")
-_ATTACHMENT = re.compile(r'src="attachment:([^"]*)"')
+_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,")
+_PICTURE = re.compile(r'src="(?:attachment:|\./)?([^"]*)"')
 _MOST_PICTURES = 20
 _COLOUR_CODES = re.compile(r"\x1b\[[\d;]*m")
+_TAG = re.compile(r"""</?(\w+)(\s+[\w-]+\s*=\s*("[^"]*"|'[^']*'|[^\s>]+))*\s*/?>|<!--.*-->""", re.S)
+_TAGS = nh3.ALLOWED_TAGS | MATH_TAGS
+_PYTHON, _SPANS = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True, classprefix="py-")
 
 
 def _keep(tag: str, attribute: str, value: str) -> str | None:
     if attribute == "src":
         return value if _IMAGE.match(value) else None
+    if attribute == "class":
+        return value if re.fullmatch(r"py-\w+", value) else None
     return value if attribute != "href" or re.match(r"https?://", value) else None
 
 
 _CLEANER = nh3.Cleaner(
-    tags=nh3.ALLOWED_TAGS | set(_MATH_TAGS.split()),
-    attributes=nh3.ALLOWED_ATTRIBUTES | dict.fromkeys(_MATH_TAGS.split(), _MATH_ATTRIBUTES),
+    tags=_TAGS,
+    attributes=nh3.ALLOWED_ATTRIBUTES
+    | dict.fromkeys(MATH_TAGS, MATH_ATTRIBUTES)
+    | {"span": {"class"}, "math": {"display", "alttext"}},
     url_schemes={"http", "https", "data"},
     attribute_filter=_keep,
 )
 
 
-def _math(latex: str, options: dict[str, Any]) -> str:
-    try:
-        latex = latex.replace(r"\operatorname*", r"\operatorname")  # It would print the star.
-        return convert(latex, display="block" if options["display_mode"] else "inline")
-    except Exception:  # The converter has no common base class for what it cannot read.
-        return f"<code>{escape(latex)}</code>"
+def highlighted(code: str) -> Markup:
+    return Markup(pygments.highlight(clip(code, _MAX_TEXT), _PYTHON, _SPANS).removesuffix("\n"))
 
 
-_MARKDOWN = (
-    MarkdownIt()
-    .enable("table")
-    .use(dollarmath_plugin, double_inline=True, renderer=_math)
-    .use(amsmath_plugin, renderer=lambda latex: _math(latex, {"display_mode": True}))
-)
+def _inline_tag(renderer: Any, tokens: Sequence[Token], position: int, *more: Any) -> str:
+    """`C<Copt and C>Copt` has the shape of a tag, and is meant as text."""
+    text = tokens[position].content
+    tag = _TAG.fullmatch(text)
+    is_html = tag and (tag[1] is None or tag[1].lower() in (*_TAGS, "font", "script", "style"))
+    return text if is_html else str(escape(text))
 
 
-def markdown(text: str, attachments: Mapping[str, Any] = {}) -> Markup:
+def _fenced(code: str, language: str, attributes: str) -> str:
+    return highlighted(code) if language in ("python", "py") else ""
+
+
+_MARKDOWN = MarkdownIt(options_update={"highlight": _fenced}).enable(["table", "strikethrough"])
+_MARKDOWN.add_render_rule("html_inline", _inline_tag)
+
+
+def markdown(text: str, pictures: Mapping[str, Any] = {}) -> Markup:
+    """`pictures` are by name, and then by media type, as a cell's attachments are."""
+    text, pasted = without_pasted_pictures(text)
+
     def embed(link: re.Match[str]) -> str:
-        by_type = attachments.get(unquote(link[1]))
+        by_type = pasted.get(link[1]) or pictures.get(unquote(link[1]))
         for kind, data in by_type.items() if isinstance(by_type, dict) else ():
             address = escape(f"data:{kind};base64,{multiline(data)}")
             return f'src="{address}"'
         return link[0]
 
-    html = _MARKDOWN.render(clip(text, _MAX_TEXT))
-    return Markup(_CLEANER.clean(_ATTACHMENT.sub(embed, html, _MOST_PICTURES)))
+    formulas = Formulas()
+    html = formulas.put_back(_MARKDOWN.render(formulas.take_out(clip(text, _MAX_TEXT))))
+    return Markup(_CLEANER.clean(_PICTURE.sub(embed, html, _MOST_PICTURES)))
 
 
 def outputs(cell: Cell) -> Iterator[Markup]:

@@ -34,7 +34,10 @@ def fingerprint(setup: Setup) -> str:
     assignment, settings = setup.assignment, setup.assignment.settings
     # The deadline and the rubrics change totals, but not results.
     conditions = [settings.for_question(question.id) for question in assignment.questions]
-    automatic = [replace(q, where="", prompt="", prompt_position=0) for q in assignment.questions]
+    automatic = [
+        replace(question, where="", prompt="", prompt_position=0, title="")
+        for question in assignment.questions
+    ]
     # A written answer is found by the text around it.
     prompts = [(q.prompt, q.prompt_position) for q in assignment.questions if q.manual]
     parts = (

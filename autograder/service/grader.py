@@ -14,6 +14,7 @@ from autograder.model.flags import Flag, FlagKind
 from autograder.model.notebook import MAX_CELLS, Notebook
 from autograder.model.results import Outcome, QuestionResult, Result, Status, only_whether_answered
 from autograder.service import own_files
+from autograder.service.excerpts import with_excerpts
 from autograder.service.recognition import identify
 
 _MOST_NAMED = 20
@@ -58,7 +59,7 @@ class Grader:
             for q in self.assignment.questions
         )
         faulty = any(c.outcome is Outcome.GRADER_FAULT for q in scored for c in q.checks)
-        return Result(
+        result = Result(
             Status.GRADER_FAULT if faulty else Status.GRADED,
             "A check failed on this submission for a reason of its own." if faulty else "",
             questions,
@@ -67,6 +68,8 @@ class Grader:
             tuple(sorted(report.errors)),
             tuple(replaced),
         )
+        has_several_notebooks = len(self.assignment.outline.notebooks) > 1
+        return result if has_several_notebooks else with_excerpts(result, notebook)
 
     def practise(self, name: str, notebook: Notebook, files: dict[str, bytes]) -> Result:
         """Return only what is safe to show to the student before grades are released."""
@@ -83,7 +86,7 @@ class Grader:
 
 def _written(found: QuestionResult) -> QuestionResult:
     withheld = only_whether_answered(bool(found.answer))
-    return QuestionResult(found.id, None, answer=found.answer, withheld=withheld)
+    return replace(found, score=None, advice="", withheld=withheld)
 
 
 def with_grader(

@@ -19,6 +19,7 @@ from autograder.formats.nbgrader.database import Database
 from autograder.formats.nbgrader.source import Role, SourceNotebook, answer_names, read_source
 from autograder.formats.requirements import read_requirements
 from autograder.formats.settings_file import read_settings
+from autograder.formats.titles import last_heading, told_apart
 from autograder.model.assignment import (
     RESERVED_IDS,
     Assignment,
@@ -65,9 +66,7 @@ def load(folder: Path) -> Assignment:
     ]
     wanted = read_requirements(_finder(folder, config.root), [*code, *modules], only_imported=True)
     settings = _settings(folder, config, records)
-    questions = tuple(
-        question for notebook in course.notebooks for question in _questions(notebook)
-    )
+    questions = told_apart([q for notebook in course.notebooks for q in _questions(notebook)])
     if not questions:
         raise AuthorError(folder, "No cell of its notebooks earns points.")
     names = tuple(notebook.name for notebook in notebooks)
@@ -119,18 +118,21 @@ def _notebooks(folder: Path, config: Config) -> Iterator[SourceNotebook]:
 
 
 def _questions(notebook: SourceNotebook) -> Iterator[Question]:
-    statement = ""
+    statement = title = ""
     for cell in notebook.cells:
         if cell.role is Role.TEST:
-            yield Question(cell.question, cell.points, where=cell.where)
+            yield Question(cell.question, cell.points, where=cell.where, title=title)
         elif cell.question:
             model = f"```python\n{cell.source}\n```" if cell.kind == "code" else cell.source
             prompt = (
                 cell.source if cell.role is Role.TASK else f"{statement}\n\n**Solution**\n\n{model}"
             )
-            yield Question(cell.question, cell.points, manual=True, prompt=prompt, where=cell.where)
+            title = (cell.role is Role.TASK and last_heading([cell.source])) or title
+            yield Question(
+                cell.question, cell.points, True, prompt=prompt, where=cell.where, title=title
+            )
         elif cell.kind == "markdown":
-            statement = cell.source
+            statement, title = cell.source, last_heading([cell.source]) or title
 
 
 def _database(folder: Path, config: Config) -> tuple[Database | None, list[str]]:

@@ -1,11 +1,15 @@
 """Finds the answers that a person is to mark."""
 
+import hashlib
 from collections.abc import Iterator, Mapping
+
+from msgspec.structs import replace
 
 from autograder.formats.nbgrader.restore import Placed, squeezed
 from autograder.formats.nbgrader.source import Role, SourceNotebook
 from autograder.formats.written import answer_result
 from autograder.model.notebook import Cell, Notebook
+from autograder.model.pictures import fenced
 from autograder.model.results import QuestionResult
 
 
@@ -24,7 +28,10 @@ def written_results(
         cells += _work_in(placed[position + 1 :], is_task)
         answer = "\n\n".join(filter(None, map(_as_markdown, cells)))
         if answer or is_task:
-            yield answer_result(original.question, answer, notebook, files)
+            result = answer_result(original.question, answer, notebook, files)
+            # A task may be about the whole notebook, so it is like no other student's.
+            whole = ascii(notebook.cells).encode() if is_task else b""
+            yield replace(result, outputs=hashlib.sha256(whole).hexdigest()) if is_task else result
         else:
             yield QuestionResult(original.question, 0, advice="No answer was given.")
 
@@ -41,4 +48,4 @@ def _work_in(following: list[Placed], is_task: bool) -> Iterator[Cell]:
 
 def _as_markdown(cell: Cell) -> str:
     text = cell.source.strip()
-    return f"```python\n{text}\n```" if text and cell.kind == "code" else text
+    return fenced(text) if text and cell.kind == "code" else text
