@@ -24,6 +24,7 @@ class Caretaker:
     def __init__(self, course: Course, versions: Versions) -> None:
         self._course, self._versions = course, versions
         self._stopped = threading.Event()
+        self._shared_out: object = None
         self._looked: dict[Offering, tuple[object, float]] = {}
         self._compared: dict[Offering, tuple[int, float]] = {}
 
@@ -84,6 +85,15 @@ class Caretaker:
             course.problem = ""
 
     def follow_gradebooks(self) -> None:
+        course = self._course
+        state = (
+            course.settings,
+            course.store.revision,
+            [o.ledger.book.revision for o in course.in_service()],
+        )
+        if state != self._shared_out:
+            course.share_out_allowances()
+            self._shared_out = state
         for offering in self._course.in_service():
             with self._noting_faults(offering.name):
                 if self._is_ours(offering):

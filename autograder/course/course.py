@@ -5,7 +5,9 @@ import logging
 import shutil
 import sqlite3
 import threading
+from datetime import UTC, datetime, timedelta
 
+from autograder.course.allowances import extra_days, share_out
 from autograder.course.class_list import ClassList
 from autograder.course.dispatch import Dispatcher
 from autograder.course.offering import Offering
@@ -13,6 +15,7 @@ from autograder.course.record import StudentRecord
 from autograder.course.settings import RESULTS, address_of, name_of, read_course
 from autograder.errors import AutograderError
 from autograder.model.course import Member, Stage
+from autograder.scoring.regrades import set_closing_time
 from autograder.service.service import GradingService
 from autograder.store.course import CourseStore
 from autograder.text import clip
@@ -28,7 +31,7 @@ class Course:
         self.offerings: dict[str, Offering] = {}
         self.problem = ""
         """Why course.toml as it now stands is not in use."""
-        self._lock = threading.Lock()
+        self._lock, self._sharing_out = threading.Lock(), threading.Lock()
         self._roster_version, self._class_list = None, ClassList({}, [])
         self.read_settings()
 
@@ -57,6 +60,18 @@ class Course:
 
     def in_service(self) -> list[Offering]:
         return list(filter(None, map(self.offering, list(self.offerings))))
+
+    def share_out_allowances(self) -> None:
+        with self._sharing_out:
+            share_out(self.in_service(), extra_days(self.store), self.settings.slip_days)
+
+    def move(self, offering: Offering, stage: Stage) -> None:
+        """A release opens the time for regrade requests."""
+        if stage is Stage.RELEASED and offering.has_gradebook:
+            self.share_out_allowances()
+            closing = datetime.now(UTC) + timedelta(self.settings.regrade_days)
+            set_closing_time(offering.ledger.book, closing.replace(second=0, microsecond=0))
+        offering.move_to(stage)
 
     def record(self, offering: Offering, member: Member) -> StudentRecord:
         with offering.ledger.book.lock:

@@ -11,7 +11,6 @@ from autograder.lms.files import File
 from autograder.model.attempt import Attempt, Sender
 from autograder.model.course import Member
 from autograder.model.results import Status
-from autograder.text import count, points
 
 log = logging.getLogger(__name__)
 
@@ -43,10 +42,8 @@ def hand_in(
             return latest.id
         if not record.may_hand_in(time):
             raise Closed(f"{offering.name} is closed, so this was not handed in.")
-        days, percent = record.lateness(time)
-        if days and asks_if_late:
-            cost = f", which costs {points(percent)}% of the score" if percent else ""
-            raise WouldBeLate(f"This would be {count(days, 'day')} late{cost}.")
+        if asks_if_late and (late := record.lateness(time)).days:
+            raise WouldBeLate(f"This would be {late}.")
         sender = Sender(record.sent_as, member.name, time=time, people=record.people)
         with book.transaction():
             attempt = book.add_attempt(sender, contents, origin="")

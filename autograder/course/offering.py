@@ -42,11 +42,12 @@ class Offering:
         self.disagreements: list[tuple[str, list[str]]] = []
         """Each student whose grade and practice differ, and in which questions."""
         self.statuses: Counter[str] = Counter()
+        self.open_requests = 0
         self.held: set[int] = set()
         """The attempts whose scores wait for staff, as of the last look at the whole class."""
         self._ledger: Ledger | None = None
         self._class_list: tuple[ClassList, bool] | None = None
-        self._numbers: dict[int, int] = {}
+        self.numbers: dict[int, int] = {}
         """Each member's number in the gradebook."""
         if self._folder:  # Attempts are taken from now on, even if the checks do not load.
             with contextlib.suppress(AutograderError):  # Loading will meet it again, and say so.
@@ -98,11 +99,14 @@ class Offering:
             groups = json.decode(book.fact("groups"), type=dict[int, str])
             text, people = students.in_groups(groups).as_roster()
             book.set_fact("roster", text)
-            self._numbers = book.number_members(people)
+            self.numbers = book.number_members(people)
         self._class_list = students, is_over
 
+    def number_of(self, member: Member) -> int:
+        return self.numbers[member.number]
+
     def person(self, member: Member) -> Person:
-        return self.ledger.frame.people[self._numbers[member.number]]
+        return self.ledger.frame.people[self.number_of(member)]
 
     def close(self) -> None:
         if self._ledger:

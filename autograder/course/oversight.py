@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from autograder.course.offering import Offering
 from autograder.reports.files import replace_file
 from autograder.reports.publish import compare_code, scores_csv
+from autograder.scoring.regrades import all_requests
 from autograder.scoring.snapshot import Snapshot
 
 
@@ -13,6 +14,7 @@ def look_over(offering: Offering, *, compare: bool) -> None:
     """With `compare`, it looks for copies too, which takes longer."""
     book, snapshot = offering.ledger.book, offering.ledger.snapshot
     offering.statuses = Counter(row.status for row in snapshot.standings)
+    offering.open_requests = sum(request.is_open for request in all_requests(snapshot))
     offering.held = {row.attempt.id for row in snapshot.standings if row.held_by}
     offering.disagreements = list(_disagreements(offering, snapshot))
     sheet = scores_csv(snapshot)

@@ -12,7 +12,11 @@ from autograder.text import clip, listing, suggest
 
 
 def find_member(store: CourseStore, id: str) -> Member:
-    members = [member for member in store.members() if not member.is_removed]
+    return find_among(store.members(), id)
+
+
+def find_among(members: list[Member], id: str) -> Member:
+    members = [member for member in members if not member.is_removed]
     found = [member for member in members if member.id == id] or [
         member for member in members if loose_id(id) in map(loose_id, member.ids.values())
     ]
@@ -24,6 +28,14 @@ def find_member(store: CourseStore, id: str) -> Member:
         )
     near = suggest(id, (m.id for m in members)) or " Add them with `autograder people add`."
     raise AutograderError(f"Nobody in the course has the id {clip(id, 80)}.{near}")
+
+
+def matching(members: list[Member], search: str) -> list[Member]:
+    def text(member: Member) -> str:
+        return " ".join([member.name, member.role, *member.ids.values()]).casefold()
+
+    words = search.casefold().split()
+    return [m for m in members if all(word in text(m) for word in words)] if words else members
 
 
 def rename(store: CourseStore, member: Member, name: str) -> None:

@@ -1,15 +1,20 @@
 """All that one student may know of one assignment. Their pages and the API draw on nothing else."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 
 from autograder.course.offering import Offering
 from autograder.model.attempt import Attempt
 from autograder.model.course import FeedbackLimit, Member, Stage
 from autograder.model.results import Result, Status
-from autograder.scoring.late import days_late, penalty_percent
+from autograder.reports.grade import Grade
+from autograder.scoring.late import Lateness
+from autograder.scoring.regrades import closing_time, requests_of
+from autograder.scoring.standing import Line
 from autograder.store.decisions import Extension, HandIn, Pick, about_attempt, about_person
 
+_LEAST_TIME_TO_ASK = timedelta(3)
 QUEUED, GRADING, RECEIVED = "queued", "grading", "received"
 """An attempt's status before it has an outcome. One that is only received gets no feedback yet."""
 
@@ -22,8 +27,7 @@ class Receipt:
     time: datetime | None
     sent_by: str
     digest: str
-    late_days: int
-    late_percent: float
+    late: Lateness
     counts: bool
     status: str
     practice_points: float | None
@@ -34,16 +38,8 @@ class Feedback:
     receipt: Receipt
     result: Result
     scores: dict[str, float | None] = field(default_factory=dict)
-    comments: dict[str, list[str]] = field(default_factory=dict)
+    comments: dict[str, list[Line]] = field(default_factory=dict)
     is_grade: bool = False
-
-
-@dataclass(frozen=True)
-class Grade:
-    total: float | None
-    late_percent: float
-    is_final: bool
-    comments: list[str]
 
 
 class StudentRecord:
@@ -55,6 +51,7 @@ class StudentRecord:
         self._standing = standing = own.standing_of(person)
         self.outline, self._policy = own.outline, own.outline.settings.late
         self._decisions = own.decisions
+        policy = self._policy
         self.attempts = standing.attempts
         """With their results, which are for staff."""
         assert own.roster
@@ -63,7 +60,10 @@ class StudentRecord:
         self.sent_as = person.id
         subjects = [*standing.group_subjects, *map(about_person, self.people)]
         granted = own.decisions.get(Extension, subjects)
-        self.extension = self._policy.in_zone(granted.until) if granted and self._policy else None
+        until, self._allowances = granted.until if granted else None, own.allowances
+        self.extension = own.allowances.extension(policy, self.people, until) if policy else None
+        self.slip_days = standing.slip_days
+        self.requests = requests_of(own, standing)
         self._is_picked = bool(own.decisions.get(Pick, standing.attempt_subjects))
         self.practice = offering.ledger.book.practice.of([attempt.id for attempt in self.attempts])
 
@@ -75,21 +75,32 @@ class StudentRecord:
         is_extended = self.extension is not None and (time or self.now) <= self.extension
         return self.stage is Stage.OPEN or (is_extended and self.stage is not Stage.UNOPENED)
 
-    def lateness(self, time: datetime | None) -> tuple[int, float]:
-        """Return the days, and the percentage that they cost."""
+    def lateness(self, time: datetime | None) -> Lateness:
         if not (self._policy and time):
-            return 0, 0
-        late = self._policy, time, self.extension
-        return days_late(*late), penalty_percent(*late)
+            return Lateness()
+        return self._allowances.lateness(self._policy, self.people, time, self.extension)
 
-    @property
+    @cached_property
     def grade(self) -> Grade | None:
         """It waits for the end of an extension, or it could be used to mend the next attempt."""
         if self.stage is not Stage.RELEASED or self.may_hand_in():
             return None
         standing = self._standing
         is_final = standing.is_final and standing.attempt.id not in self._offering.held
-        return Grade(standing.total, standing.late_percent, is_final, standing.comments.get("", []))
+        return replace(Grade.of(standing), is_final=is_final)
+
+    @property
+    def requests_close(self) -> datetime | None:
+        """When regrade requests close, if they are open to this student now."""
+        closing = closing_time(self._offering.ledger.book) if self.grade else None
+        if closing and self.extension:  # They had to wait for their grade.
+            closing = max(closing, self.extension + _LEAST_TIME_TO_ASK)
+        return closing if closing and self.now < closing else None
+
+    def may_request(self, question: str) -> bool:
+        is_waiting = question in self.requests and self.requests[question].is_open
+        is_scored = self.grade is not None and self.grade.scores.get(question) is not None
+        return is_scored and not is_waiting and self.requests_close is not None
 
     @property
     def says_which_counts(self) -> bool:
@@ -129,7 +140,7 @@ class StudentRecord:
             status = attempt.result.status
         return Receipt(
             *(attempt.id, number, time, sender.name or sender.student, attempt.digest),
-            *self.lateness(time),
+            self.lateness(time),
             counts,
             QUEUED if status is Status.PENDING else str(status or RECEIVED),
             sum(practice.scores.values()) if practice and practice.scores else None,
@@ -139,10 +150,8 @@ class StudentRecord:
         """Return None for an attempt that is not theirs."""
         if not (receipt := next((own for own in self.receipts if own.id == id), None)):
             return None
-        standing = self._standing
-        if receipt.counts and self.grade:
-            result = standing.result.for_student()
-            return Feedback(receipt, result, standing.scores, standing.comments, is_grade=True)
+        if receipt.counts and (grade := self.grade):
+            return Feedback(receipt, grade.result, grade.scores, grade.comments, is_grade=True)
         attempt, log = self.attempts[receipt.number - 1], self._offering.ledger.book.practice
         stored = log.result(id) if receipt.status not in (QUEUED, RECEIVED) else None
         result = attempt.result if attempt.is_refused else stored or Result(Status.PENDING)

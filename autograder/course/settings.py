@@ -9,13 +9,13 @@ import msgspec
 
 from autograder.errors import AuthorError, AutograderError
 from autograder.formats.settings_file import locate
-from autograder.model.course import COURSE_FILE, CourseSettings, FeedbackLimit
+from autograder.model.course import COURSE_FILE, Category, CourseSettings, FeedbackLimit
 from autograder.store.course import CourseStore
 from autograder.text import suggest
 
 RESULTS = Path("results")
 DEFAULT_PORT = 8000
-_KEYS = (*CourseSettings.__struct_fields__, *FeedbackLimit.__struct_fields__)
+_KEYS = [key for own in (CourseSettings, FeedbackLimit, Category) for key in own.__struct_fields__]
 
 
 def read_course() -> CourseSettings:
@@ -35,9 +35,12 @@ def read_course() -> CourseSettings:
     for name, times in Counter(map(name_of, settings.assignments)).items():
         if times > 1:
             raise AuthorError(locate(path, "assignments"), f"Two assignments are named `{name}`.")
-    for entry in set(settings.unopened) - set(settings.assignments):
+    weighed = [entry for own in settings.categories.values() for entry in own.assignments]
+    for entry in {*settings.unopened, *weighed} - set(settings.assignments):
         problem = f"`{entry}` is not under `assignments`.{suggest(entry, settings.assignments)}"
-        raise AuthorError(locate(path, "unopened"), problem)
+        raise AuthorError(path, problem)
+    for entry in (entry for entry, times in Counter(weighed).items() if times > 1):
+        raise AuthorError(path, f"`{entry}` is in the categories twice.")
     return settings
 
 
