@@ -139,8 +139,9 @@ def review(folder: Path, size: int) -> None:
             return browser.open(request).read().decode()
 
         times: dict[str, list[float]] = {}
-        for n in range(5):
-            page = fetch(f"/mark?question=essay&at={n}").partition("</form>")[0]
+        for _ in range(5):
+            page = fetch("/mark?question=essay").partition('data-kind="Mark"')[2]
+            page = page.partition("</form>")[0]
             form = dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', page))
             form |= {"item": re.findall(r'name="item" value="(.*?)"', page)[0], "comment": ""}
             times.setdefault("saving a mark", []).append(timed(lambda f=form: fetch("/decide", f)))

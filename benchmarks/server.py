@@ -188,7 +188,7 @@ def term(folder: Path, size: int) -> None:
         eventually(lambda: staff.get("/staff").text.count("needs marking") == len(names), 300)
         home = "/staff/assignments/hw"
         pages = [(student, path) for path in ("/", "/assignments/hw", "/account")]
-        pages += [(staff, path) for path in ("/staff", "/staff/people")]
+        pages += [(staff, path) for path in ("/staff", "/staff/people", "/staff/gradebook")]
         own = ("/", "/student?id=s1", "/mark?question=essay", "/groups", "/causes", "/report")
         pages += [(staff, home + path) for path in (*own, "/exports", "/scores.csv")]
         for n, (browser, path) in enumerate(5 * pages):

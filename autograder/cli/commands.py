@@ -195,7 +195,8 @@ def backup(file: Path) -> None:
 @click.argument("results", metavar="DIR", type=options.FOLDER)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free port]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-def review(results: Path, port: int, no_browser: bool) -> None:
+@click.option("--marker", metavar="NAME", help="Whose marks these are.  [default: your login]")
+def review(results: Path, port: int, marker: str | None, no_browser: bool) -> None:
     """Mark written answers and adjust scores in a browser."""
     from autograder.web import server
 
@@ -204,7 +205,7 @@ def review(results: Path, port: int, no_browser: bool) -> None:
         if not no_browser:
             click.launch(address)
 
-    server.review(results, port, announce)
+    server.review(results, port, marker, announce)
 
 
 @main.command()

@@ -44,7 +44,7 @@ def _describe(offering: Offering, id: int) -> dict[str, Any]:
         "questions": [_question(asked, feedback) for asked in record.outline.questions],
         "is_grade": feedback.is_grade,
         "total": grade and grade.total,
-        "late_percent": grade.late_percent if grade else receipt.late_percent,
+        "late_percent": grade.late_percent if grade else receipt.late.percent,
         "feedback_left": record.feedback_left,
         "next_feedback_at": record.next_feedback and record.next_feedback.isoformat(),
     }
@@ -63,6 +63,7 @@ def _question(asked: Question, feedback: Feedback) -> dict[str, Any]:
         "score": feedback.scores.get(asked.id),
         "message": " ".join(filter(None, said)),
         "hint": result.hint,
+        "example": result.example,
         "checks": [
             {"title": check.title, "outcome": check.outcome, "message": check.message}
             for check in result.checks

@@ -2,21 +2,31 @@
 
 import hashlib
 import secrets
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import timedelta
 from urllib.parse import urlsplit
-from zoneinfo import ZoneInfo
 
 import jinja2
-import msgspec
-from flask import Flask, current_app, g
+from flask import Flask
 
 from autograder.course.course import Course
 from autograder.model.course import Member, Role
-from autograder.model.settings import LatePolicy
+from autograder.reports import rendering
 from autograder.reports.pages import templates
 from autograder.scoring.ledger import Ledger
-from autograder.web import accounts, api, local_user, marking, problems, rendering, staff, students
+from autograder.web import (
+    accounts,
+    api,
+    class_pages,
+    gradebook,
+    local_user,
+    marking,
+    problems,
+    staff,
+    students,
+    times,
+)
 from autograder.web.access import guard
+from autograder.web.history import in_words
 
 
 def course_app(course: Course) -> Flask:
@@ -28,9 +38,10 @@ def course_app(course: Course) -> Flask:
         SESSION_COOKIE_PATH=address.path.rstrip("/") or "/",
         SESSION_COOKIE_SECURE=address.scheme == "https",
     )
-    for part in (accounts, api, staff, students):
+    for part in (accounts, api, gradebook, staff, students):
         app.register_blueprint(part.pages)
-    app.register_blueprint(marking.pages, url_prefix="/staff/assignments/<assignment>")
+    for part in (class_pages, marking):
+        app.register_blueprint(part.pages, url_prefix="/staff/assignments/<assignment>")
     return _compiled(app)
 
 
@@ -38,11 +49,12 @@ def review_app(ledger: Ledger, user: str, token: str) -> Flask:
     app = _app(secrets.token_hex(32))
     app.config.update(
         LEDGER=ledger,
-        LOCAL_USER=Member(0, user, user, Role.INSTRUCTOR),
+        LOCAL_USER=Member(secrets.randbits(60), user, user, Role.INSTRUCTOR),
         TRUSTED_HOSTS=["127.0.0.1", "localhost"],
     )
     local_user.sign_in_by(token, app)
-    app.register_blueprint(marking.pages)
+    for part in (class_pages, marking):
+        app.register_blueprint(part.pages)
     return _compiled(app)
 
 
@@ -60,8 +72,9 @@ def _app(secret: str) -> Flask:
     shared = templates()
     loaders = [loader for loader in (app.jinja_loader, shared.loader) if loader]
     app.jinja_options = {"loader": jinja2.ChoiceLoader(loaders), "trim_blocks": True}
-    app.jinja_env.filters.update(shared.filters, markdown=rendering.markdown, when=_when)
-    app.jinja_env.filters.update(outputs=rendering.outputs, fields=msgspec.structs.asdict)
+    app.jinja_env.filters.update(shared.filters, markdown=rendering.markdown, in_words=in_words)
+    app.jinja_env.filters.update(outputs=rendering.outputs, highlighted=rendering.highlighted)
+    app.jinja_env.filters.update(when=times.when, as_typed=times.as_typed)
     app.register_blueprint(problems.pages)
     return app
 
@@ -71,18 +84,3 @@ def _compiled(app: Flask) -> Flask:
     for name in app.jinja_env.list_templates():  # Now, so that no first visit is slow.
         app.jinja_env.get_template(name)
     return app
-
-
-def _when(time: datetime | str, policy: LatePolicy | None = None, seconds: bool = False) -> str:
-    """Show a time in the course's zone, or failing that in the deadline's."""
-    time = datetime.fromisoformat(time) if isinstance(time, str) else time
-    course = current_app.config["COURSE"]
-    policy = policy or (g.ledger.frame.outline.settings.late if "ledger" in g else None)
-    zone: tzinfo | None = UTC
-    if course and course.settings.zone:
-        zone = ZoneInfo(course.settings.zone)
-    elif policy:
-        zone = ZoneInfo(policy.zone) if policy.zone else policy.due.tzinfo
-    time = policy.in_zone(time) if policy else time
-    local = time.astimezone(zone) if time.tzinfo else time
-    return f"{local:%a} {local.day} {local:%b %Y, %H:%M{':%S' if seconds else ''} %Z}".strip()

@@ -59,12 +59,14 @@ def _look_up(offering: Offering, id: int | None) -> tuple[StudentRecord, Feedbac
 
 
 def send_files(book: Gradebook, attempt: int, stem: str) -> Response:
-    """They are never shown in the browser, whatever they hold."""
     files = book.contents(attempt).files or abort(404, "No files are stored for this attempt.")
     if len(files) == 1:
         [(path, data)] = files.items()
-        name = path.rpartition("/")[2]
-    else:
-        name, data = f"{stem}.zip", zip_files(files.items())
-    name = "".join(filter(str.isprintable, name))
+        return send_download(data, path)
+    return send_download(zip_files(files.items()), f"{stem}.zip")
+
+
+def send_download(data: bytes, path: str) -> Response:
+    """It is never shown in the browser, whatever it holds."""
+    name = "".join(filter(str.isprintable, path.rpartition("/")[2]))
     return send_file(io.BytesIO(data), "application/octet-stream", True, name)

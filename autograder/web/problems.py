@@ -49,7 +49,10 @@ def refused(error: Exception) -> Response:
 
 @pages.app_errorhandler(Conflict)
 def conflict(error: Conflict) -> Response:
-    return _problem("Not saved: this was changed in another tab. Reload to see that change.", 409)
+    said = f"Not saved: {error.author or 'someone'} has changed this since you opened it."
+    if wants_json():
+        return make_response({"problem": said, "latest": error.version}, 409)
+    return _problem(f"{said} Reload to see that change.", 409)
 
 
 @pages.app_errorhandler(CSRFError)

@@ -31,13 +31,14 @@ _SWITCH_SECONDS = 0.001
 """A request then waits less for a thread that is adding up a whole class."""
 
 
-def review(results: Path, port: int, announce: Callable[[str], None]) -> None:
+def review(results: Path, port: int, marker: str | None, announce: Callable[[str], None]) -> None:
     token = secrets.token_urlsafe(32)
     with (
         contextlib.closing(PublishedLedger(results)) as ledger,
         _listen("127.0.0.1", port) as listener,
     ):
-        server = http_server(review_app(ledger, getpass.getuser(), token), listener, threads=1)
+        app = review_app(ledger, marker or getpass.getuser(), token)
+        server = http_server(app, listener, threads=1)
         gc.freeze()  # The whole class is in memory, and a collection would walk through it.
         announce(f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}")
         server.run()
@@ -123,5 +124,6 @@ def _wind_down(course: Course, caretaker: Caretaker) -> None:
     caretaker.stop()
     course.dispatcher.queue.close(_LAST_TASKS_SECONDS)
     course.dispatcher.is_stopping = True
+    course.share_out_allowances()
     for offering in course.in_service():
         caretaker.look_if_due(offering, is_last=True)

@@ -6,7 +6,7 @@ from flask import Blueprint, abort, current_app, redirect, render_template, requ
 from flask.typing import ResponseReturnValue
 
 from autograder.course.handout import handout_folder
-from autograder.course.people import find_member, sign_in_link
+from autograder.course.people import find_member, matching, sign_in_link
 from autograder.model.course import Role, Stage
 from autograder.service.fair_queue import Lane
 from autograder.web.access import STAFF, allow, current_member, served_course
@@ -44,7 +44,7 @@ def set_stage() -> ResponseReturnValue:
     stage = request.form.get("stage", type=Stage)
     if offering is None or stage is None:
         abort(400, "There is no such assignment, or no such stage.")
-    offering.move_to(stage)
+    served_course().move(offering, stage)
     log.info("%r has made %s %s.", current_member().id, offering.name, stage)
     return redirect(url_for(".status"), 303)
 
@@ -60,15 +60,8 @@ def try_again() -> ResponseReturnValue:
 
 
 def _people_page(**news: object) -> str:
-    words = request.values.get("search", "").casefold().split()
     members = [member for member in served_course().store.members() if not member.is_removed]
-    found = [
-        member
-        for member in members
-        if all(
-            w in f"{member.label} {member.role} {[*member.ids.values()]}".casefold() for w in words
-        )
-    ]
+    found = matching(members, request.values.get("search", ""))
     return render_template("people.html", members=found[:_MOST_PEOPLE], total=len(found), **news)
 
 

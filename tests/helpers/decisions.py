@@ -4,6 +4,7 @@ import contextlib
 
 from werkzeug.datastructures import MultiDict
 
+from autograder.model.course import CourseSettings
 from autograder.reports.published_ledger import PublishedLedger
 from autograder.web.forms import read_choice
 
@@ -26,9 +27,12 @@ def decide(course, kind, about, question="", **fields):
         about = str(standing.attempt.id) if kind == "SetAside" else about
         form = {"kind": kind, "subject": about, "question": question, "reason": "Agreed"}
         form |= {"comment": "", "digest": standing.digest if standing else ""} | fields
-        choice = read_choice(MultiDict(form), now)
-        seen = now.version(kind, about, question)
-        gradebook.decide(kind, about, question, choice, seen, "Sample TA")
+        if kind == "Mark" and not fields.keys() & {"item", "adjustment", "comment"}:
+            form["adjustment"] = "0"
+        form = MultiDict({k: v if isinstance(v, list) else str(v) for k, v in form.items()})
+        zone = CourseSettings(()).zone_for(now.outline.settings.late)
+        decided = read_choice(form, now, gradebook.book, zone)
+        gradebook.decide(*decided, now.version(*decided[:3]), "Sample TA")
 
 
 def accept(course, student):

@@ -30,12 +30,15 @@ MAY_USE = {
     "students.assignment": {"student"},
     "students.hand_in": {"student"},
     "students.files": {"student"},
+    "students.notebook": {"student"},
+    "students.request_regrade": {"student"},
     "staff.status": STAFF,
     "staff.set_stage": STAFF,
     "staff.try_again": STAFF,
     "staff.people": {"instructor"},
     "staff.change_access": {"instructor"},
 }
+FOR_STAFF = ("class.", "gradebook.", "marking.")
 SECRETS = ("CHECK-SECRET", "return 2 * x", "BO-SECRET", "LATER-SECRET", "Bo Sample")
 
 
@@ -85,7 +88,7 @@ def visit(server, browser, rule, assignment, attempt):
 @pytest.mark.parametrize("who", sorted(ANYONE))
 def test_each_route_lets_in_just_those_whom_it_is_for(server, who):
     for rule in rules():
-        allowed = STAFF if rule.endpoint.startswith("marking.") else MAY_USE[rule.endpoint]
+        allowed = STAFF if rule.endpoint.startswith(FOR_STAFF) else MAY_USE[rule.endpoint]
         status = visit(server, visitor(server, who), rule, "hw", 1).status_code
         assert (status not in (401, 403)) == (who in allowed), (rule, status)
         assert status < 500, rule

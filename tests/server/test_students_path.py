@@ -247,4 +247,4 @@ def test_behind_nginx_with_tls_under_a_path(tmp_path, browser):
         form.get_by_label("Score").fill("2")
         form.get_by_label("Reason").fill("Agreed")
         form.get_by_role("button", name="Save").click()
-        expect(page.get_by_text("Tam Sample (tam): Override")).to_be_visible()
+        expect(page.get_by_text("Tam Sample (tam) set the total to 2")).to_be_visible()

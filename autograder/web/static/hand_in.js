@@ -1,4 +1,4 @@
-"use strict";
+import { typeset } from "./maths.js";
 
 const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 let shown = location.pathname;
@@ -15,6 +15,7 @@ async function follow(address) {
       const page = new DOMParser().parseFromString(await response.text(), "text/html");
       document.querySelector("#news").replaceChildren(...page.querySelector("#news").childNodes);
       document.querySelector("#details").replaceWith(page.querySelector("#details"));
+      typeset();
       if (!document.querySelector("[data-waiting]")) return;
     } else if (response && response.status < 500) {
       return location.reload();
@@ -72,5 +73,6 @@ function setUpHandIn(form) {
   });
 }
 
+typeset();
 document.querySelectorAll("form.drop").forEach(setUpHandIn);
 if (document.querySelector("[data-waiting]")) follow(location.pathname);

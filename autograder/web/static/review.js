@@ -1,101 +1,41 @@
-"use strict";
+// Staff's pages for one assignment.
 
-function setUpClassTable(table) {
-  const rows = [...table.tBodies[0].rows];
-  const search = document.querySelector("#search");
-  const status = document.querySelector("#status");
+import { setUpClassTable } from "./class_table.js";
+import { keepDraft, restoreDrafts, tell } from "./drafts.js";
+import { saveMark, setUpMarking } from "./marking.js";
+import { typeset } from "./maths.js";
+import { redraw, sameForm, save } from "./saving.js";
 
-  function filter() {
-    const words = search.value.toLowerCase().split(/\s+/);
-    for (const row of rows) {
-      const who = `${row.cells[0].textContent} ${row.cells[1].textContent}`.toLowerCase();
-      const statusFits = !status.value || row.lastElementChild.textContent === status.value;
-      row.hidden = !(statusFits && words.every((word) => who.includes(word)));
-    }
-    const shown = rows.filter((row) => !row.hidden).length;
-    document.querySelector("#shown").textContent = `${shown} of ${rows.length}`;
-  }
-  search.addEventListener("input", filter);
-  status.addEventListener("input", filter);
+document.addEventListener("input", ({ target: { form } }) => {
+  if (!form?.dataset.kind) return;
+  keepDraft(form);
+  tell(form, "Not saved yet.", "faint");
+});
 
-  const collator = new Intl.Collator(undefined, { numeric: true });
-  const headers = [...table.tHead.rows[0].cells];
-  for (const header of headers) {
-    header.addEventListener("click", () => {
-      const sign = header.ariaSort === "ascending" ? -1 : 1;
-      headers.forEach((other) => (other.ariaSort = null));
-      header.ariaSort = sign > 0 ? "ascending" : "descending";
-      const text = (row) => row.cells[header.cellIndex].textContent;
-      const compare = header.matches(".number")
-        ? (a, b) => (text(a) || -1) - (text(b) || -1)
-        : (a, b) => collator.compare(text(a), text(b));
-      table.tBodies[0].append(...rows.sort((a, b) => sign * compare(a, b)));
-    });
-  }
-}
+document.addEventListener("submit", async (event) => {
+  const { target: form, submitter } = event;
+  if (!form.dataset.kind) return;
+  event.preventDefault();
+  if (form.dataset.kind === "Mark") return saveMark(form);
+  const question = submitter?.dataset.confirm;
+  if (form.ariaBusy || (question && !confirm(question))) return;
+  form.ariaBusy = "true";
+  const reply = await save(form, submitter);
+  if (reply && (await redraw(location.href)) && sameForm(form)) tell(sameForm(form), reply.notice, "good");
+  form.ariaBusy = null;
+});
 
-function setUpMarking(form) {
-  const notice = document.querySelector("#saved");
-  // Saves go one at a time, because each must quote the version that the last one made.
-  let saving = Promise.resolve(true);
+// A click on a line of code starts a comment on it.
+document.addEventListener("click", ({ target }) => {
+  const line = target.closest("[data-line]");
+  const details = line?.closest(".cell").querySelector("details[id^=comment-]");
+  if (!details || !getSelection().isCollapsed) return;
+  details.open = true;
+  details.querySelector("[name=line]").value = line.dataset.line;
+  details.querySelector("[name=comment]").focus();
+});
 
-  async function send() {
-    try {
-      const response = await fetch(form.action, {
-        method: "POST",
-        body: new URLSearchParams(new FormData(form)),
-        headers: { Accept: "application/json" },
-      });
-      const reply = await response.json();
-      if (!response.ok) throw new Error(reply.problem);
-      form.elements.seen.value = reply.seen;
-      document.querySelector("#score").textContent = reply.score;
-      notice.textContent = "Saved.";
-      notice.className = "good";
-      return true;
-    } catch (error) {
-      notice.textContent = error instanceof TypeError ? "Not saved: no server." : error.message;
-      notice.className = "note";
-      return false;
-    }
-  }
-  function save() {
-    notice.textContent = "Saving…";
-    saving = saving.then(send);
-  }
-
-  form.addEventListener("change", save);
-  form.addEventListener("submit", (event) => {
-    if (event.submitter?.name === "withdraw") return;
-    event.preventDefault();
-    save();
-  });
-  for (const button of form.querySelectorAll("[data-comment]")) {
-    button.addEventListener("click", () => {
-      const box = form.elements.comment;
-      box.value = `${box.value} ${button.dataset.comment}`.trim();
-      save();
-    });
-  }
-  for (const link of document.querySelectorAll("a[href]")) {
-    link.addEventListener("click", async (event) => {
-      if (event.ctrlKey || event.metaKey) return;
-      event.preventDefault();
-      if (await saving) location.assign(link.href);
-      saving = Promise.resolve(true); // The failure has been shown, so a second click may leave.
-    });
-  }
-  document.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") return document.activeElement.blur();
-    const typing = event.target.matches("textarea, input:not([type=checkbox])");
-    if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
-    const control = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
-    if (!control) return;
-    event.preventDefault();
-    if (control.matches("textarea")) control.focus();
-    else control.click();
-  });
-}
-
+restoreDrafts();
+typeset();
 document.querySelectorAll("#class").forEach(setUpClassTable);
-document.querySelectorAll("form[data-kind=Mark]").forEach(setUpMarking);
+if (document.querySelector("#marking")) setUpMarking();
