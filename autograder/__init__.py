@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from autograder.checks.converted import assert_shows as assert_shows
     from autograder.checks.converted import award as award
     from autograder.checks.converted import beside as beside
+    from autograder.checks.diagnosis.calls import Call as Call
     from autograder.checks.observations import observe as observe
     from autograder.errors import AutograderError as AutograderError
     from autograder.grading import Run as Run
@@ -37,6 +38,7 @@ _EXPORTS = {
     ),
     "checks.closeness": "assert_close",
     "checks.converted": "assert_shows award beside",
+    "checks.diagnosis.calls": "Call",
     "checks.observations": "observe",
     "errors": "AutograderError",
     "grading": "Run grade",

@@ -24,7 +24,7 @@ def make_handout(assignment: Assignment) -> dict[str, bytes]:
         )
     master, name = read_master(assignment.master), assignment.handout_name
     with tempfile.TemporaryDirectory() as output:
-        run_otter_assign(master, Path(output))
+        run_otter_assign(master, Path(output), is_handout=True)
         handout = _read_folder(Path(output, "student"))
     handout[name] = _finished(handout[name], list(assignment.modules))
     if leaks := find_leaks(master, assignment.modules, handout):

@@ -12,8 +12,10 @@ from autograder.errors import AutograderError
 from autograder.execution.host.failures import Stage, StudentFailure
 from autograder.execution.host.remote import Remote, link_of
 from autograder.model.results import Outcome
+from autograder.text import amount
 
 Array = NDArray[np.float64]
+_FAR = 100
 __tracebackhide__ = True
 
 
@@ -109,7 +111,8 @@ def assert_feasible(violation: float, tolerance: float, constraint: str) -> None
     if not violation <= tolerance:
         raise Mismatch(
             Stage.INFEASIBLE,
-            f"The result breaks {constraint} by {violation:.1e}; {tolerance:.0e} is allowed.",
+            f"The result breaks {constraint} by {amount(violation)}, and "
+            f"{amount(tolerance)} is allowed.",
         )
 
 
@@ -139,10 +142,11 @@ def _assert_optimal(
         target = objective(optimum)
         gap = sign * (objective(as_array(actual, optimum.shape)) - target) / (abs(target) or 1)
     if not (np.isfinite(gap) and gap <= allowed):
-        raise Mismatch(
-            Stage.WRONG,
-            f"The objective is {side} by a relative gap of {gap:.1e}; {allowed:.0e} is allowed.",
+        how_far = f"{amount(100 * gap)}%" if gap < _FAR else "far"
+        said = (
+            f"Your result's objective is {how_far} {side}, and {amount(100 * allowed)}% is allowed."
         )
+        raise Mismatch(Stage.WRONG, said)
 
 
 def assert_choice(actual: Any, expected: Any) -> None:

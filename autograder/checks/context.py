@@ -22,9 +22,14 @@ from autograder.model.assignment import Assignment
 
 class CheckContext:
     def __init__(
-        self, assignment: Assignment, student: NotebookProxy, reference: Reference, seed: int
+        self,
+        assignment: Assignment,
+        student: NotebookProxy,
+        reference: Reference,
+        seed: int,
+        is_small: bool = False,
     ) -> None:
-        self.assignment, self.seed = assignment, seed
+        self.assignment, self.seed, self.is_small = assignment, seed, is_small
         self.folder = assignment.path
         """As pytest spells it, which may be through a link."""
         self.student, self.reference = student, reference

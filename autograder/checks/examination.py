@@ -29,6 +29,8 @@ class Examination:
     """What each question's checks took from the notebook."""
     choices: set[str] = field(default_factory=set)
     """Those of them that are multiple-choice answers."""
+    hints: dict[str, str] = field(default_factory=dict)
+    examples: dict[str, str] = field(default_factory=dict)
     report: Report = field(default_factory=Report)
 
 

@@ -1,6 +1,7 @@
 """Finds the declared mistake that a wrong answer makes, by comparing what the two give back."""
 
 from collections.abc import Callable, Collection, Sequence
+from statistics import median
 
 from autograder.checks.examination import CaseId, Examination
 from autograder.checks.output_distance import distance, leeway
@@ -8,7 +9,7 @@ from autograder.checks.programs import DECLARED_ANSWER_CELL
 from autograder.checks.transcript import Transcript
 from autograder.model.assignment import DeclaredAnswer
 
-_SAME_OUTPUT = 1e-4
+SAME_OUTPUT = 1e-4
 """Leaves room for single precision, and for solvers that stop at other points."""
 Signature = dict[CaseId, tuple[Transcript, float]]
 """What a declared mistake gives back in each case that it fails, and the leeway around that."""
@@ -49,13 +50,19 @@ class HintMatcher:
                 best, best_rank = mistake, rank
         return best
 
+    def gap(self, mistake: DeclaredAnswer, found: Examination, failed: Collection[CaseId]) -> float:
+        """Return how far an answer's outputs usually are from those of its mistake."""
+        signature = self._signature(mistake)
+        cases = signature.keys() & failed
+        return median(distance(found.transcripts[case], signature[case][0]) for case in cases)
+
     def is_exactly(
         self, mistake: DeclaredAnswer, found: Examination, failed: Collection[CaseId]
     ) -> bool:
         """Whether the answer fails just where the mistake does, and with the same outputs."""
         signature = self._signature(mistake)
         return signature.keys() == set(failed) and all(
-            allowed and distance(found.transcripts[case], theirs) <= min(allowed, _SAME_OUTPUT)
+            allowed and distance(found.transcripts[case], theirs) <= min(allowed, SAME_OUTPUT)
             for case, (theirs, allowed) in signature.items()
         )
 

@@ -14,7 +14,7 @@ from autograder.checks.loans import Loans
 from autograder.checks.memo import key_of
 from autograder.checks.stand_in_maker import Make, StandInMaker
 from autograder.checks.student_errors import student_error
-from autograder.checks.transcript import Transcript, outline, settled
+from autograder.checks.transcript import Called, Transcript, outline, settled, small_copy
 from autograder.execution.child import seeding
 from autograder.execution.child.objects import overwritten
 from autograder.execution.host.failures import Stage, StudentFailure
@@ -29,6 +29,7 @@ from autograder.text import suggest
 
 _WATCH_SET_UP_SECONDS = 60
 _SMALL_REPLY_BYTES = 1 << 16
+_MOST_CALLS = 30
 _SETTINGS = (bool, int, float, str, type(None))
 _REBINDING = re.compile(r"\bglobal +((?:[\w, ]|\\\n)+)|\bglobals\(\)[\[.]")
 """Finds the names that a function may bind anew. An empty match stands for any name."""
@@ -60,6 +61,7 @@ class NotebookProxy:
         """Start one case of a check."""
         self._question, self._settings, self._seed = question, settings, seed
         self.transcript = Transcript()
+        self._notes_calls = True
         self._stand_ins.kinds = self.transcript.kinds
         self.echoes = False
         """Whether what the student's code prints is printed here too, for `capsys`."""
@@ -172,6 +174,7 @@ class NotebookProxy:
         operands, kwargs = self.loans.lend_for([operands, kwargs])
         if self._is_trial and action in ("call", "observe"):
             self._note_inputs(link, [*operands[1:], *kwargs.values()])
+        called = self._note_call(link, operands[1:], kwargs) if action == "call" else None
         try:
             if self.sharing and action == "call":
                 value = self._call_sharing(link, operands, kwargs)
@@ -182,7 +185,27 @@ class NotebookProxy:
                 print(self._ask("Your notebook", "last_printed"), end="")
         self.transcript.wrote_files |= self.loans.bring_back()
         self._copies.refresh()
+        if called:
+            try:
+                called.output, called.has_returned = small_copy(value), True
+            except TypeError:
+                self._stop_noting_calls()
         return value
+
+    def _note_call(self, link: Link, args: list[Any], kwargs: dict[str, Any]) -> Called | None:
+        is_named = (self.session.generation, link.label) in self._functions
+        if self._notes_calls and is_named and len(self.transcript.calls) < _MOST_CALLS:
+            with contextlib.suppress(TypeError):
+                called = Called(link.label, small_copy(tuple(args)), small_copy(kwargs))
+                self.transcript.calls.append(called)
+                return called
+        self._stop_noting_calls()
+        return None
+
+    def _stop_noting_calls(self) -> None:
+        """With some left out, there would be no telling which call a case failed on."""
+        self._notes_calls = False
+        self.transcript.calls.clear()
 
     def _note_inputs(self, link: Link, arguments: list[Any]) -> None:
         uses, digests = self.transcript.uses, list(map(key_of, arguments))

@@ -30,6 +30,9 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "question(id): the question that a check belongs to")
     config.addinivalue_line("markers", "points(n): what a check earns when all its cases pass")
+    config.addinivalue_line(
+        "markers", "diagnose(using=f): gives a hint from a failed check's calls"
+    )
 
 
 def is_assignment(folder: Path) -> bool:
@@ -116,7 +119,12 @@ def _fixtures(plugins: pytest.PytestPluginManager) -> ModuleType:
 
         return default_rng(context().case_seed)
 
+    @pytest.fixture
+    def small() -> bool:
+        """Whether the case is being run for an example to show, and so should draw tiny inputs."""
+        return context().is_small
+
     holder = ModuleType(f"{__name__}.fixtures")
-    fixtures = student, reference, notebook, match_on, hand_over, rng
+    fixtures = student, reference, notebook, match_on, hand_over, rng, small
     vars(holder).update({fixture.name: fixture for fixture in fixtures})
     return holder

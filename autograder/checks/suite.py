@@ -37,6 +37,7 @@ class Check:
     points: float
     where: str
     is_choice: bool
+    diagnoses: list[Callable[..., str | None]]
     cases: list[pytest.Function] = field(default_factory=list)
 
 
@@ -174,7 +175,10 @@ def _describe(item: pytest.Function) -> Check:
     fallback = item.originalname.removeprefix("test_").replace("_", " ").capitalize()
     title = " ".join(title.split()) or fallback
     is_choice = "assert_choice" in names_in(inspect.unwrap(item.function).__code__)
-    return Check(item.originalname, question, title, worth, where, is_choice)
+    diagnoses = [marker.kwargs.get("using") for marker in item.iter_markers("diagnose")]
+    if not all(map(callable, diagnoses)):
+        raise AuthorError(where, "Write this marker as `pytest.mark.diagnose(using=function)`.")
+    return Check(item.originalname, question, title, worth, where, is_choice, diagnoses)  # type: ignore[arg-type]
 
 
 def _validate(checks: list[Check], assignment: Assignment) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from autograder.execution.host.remote import Remote
 from autograder.model.causes import Cause
 
-_MOST_PARTS = 100
+_MOST_PARTS, _MOST_NUMBERS = 100, 20_000
 
 
 @dataclass
@@ -42,6 +42,17 @@ class Uses:
 
 
 @dataclass
+class Called:
+    """A call to one of the notebook's functions."""
+
+    name: str
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    output: Any = None
+    has_returned: bool = False
+
+
+@dataclass
 class Transcript:
     """Mistakes are recognised, and a check's crash is explained, by comparing these."""
 
@@ -49,6 +60,8 @@ class Transcript:
     evidence: list[Any] = field(default_factory=list)
     """What the check passed to `match_on`."""
     uses: Uses = field(default_factory=Uses)
+    calls: list[Called] = field(default_factory=list)
+    """They are kept only while each is small, and plain data."""
     kinds: set[str] = field(default_factory=set)
     """The classes of the student's objects that it was given stand-ins for."""
     wrote_files: bool = False
@@ -64,6 +77,20 @@ def settled(value: Any) -> Any:
     if type(value) in (list, tuple):
         return type(value)(map(settled, value))
     return {key: settled(part) for key, part in value.items()} if type(value) is dict else value
+
+
+def small_copy(value: Any, depth: int = 0) -> Any:
+    """Copy what a check may go on to change. Raise `TypeError` for all but small, plain data."""
+    kind, np = type(value), sys.modules.get("numpy")
+    if value is None or kind in (bool, int, float, str) or (np and issubclass(kind, np.generic)):
+        return value
+    if np and kind is np.ndarray and value.size <= _MOST_NUMBERS and value.dtype.kind != "O":
+        return value.copy()
+    if kind in (list, tuple, dict) and len(value) <= _MOST_PARTS and depth < 3:
+        if kind is dict:
+            return dict(small_copy(item, depth) for item in value.items())
+        return kind(small_copy(part, depth + 1) for part in value)
+    raise TypeError
 
 
 def outline(value: Any) -> Any:

@@ -91,10 +91,10 @@ def notebook(name: str) -> ResponseReturnValue:
 @pages.post("/assignments/<name>/requests")
 @allow(Role.STUDENT)
 def request_regrade(name: str) -> ResponseReturnValue:
-    reason = read_text(request.form, "reason", "Say what should be looked at again.")
-    question = request.form["question"]
     with find_offering(name).ledger.book.lock:
         book, record, _, _ = _released(name)
+        reason = read_text(request.form, "reason", "Say what should be looked at again.")
+        question = request.form["question"]
         if not record.may_request(question):
             abort(409, "You have asked about this already, or the time for requests is over.")
         subjects, asked = [about_person(record.people[0])], RegradeRequest(reason)

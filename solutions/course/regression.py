@@ -33,6 +33,15 @@ class Problem(NamedTuple):
         return np.abs(pull) <= 0.9 * self.lam
 
 
+def tiny(problem: Problem) -> Problem:
+    """Cut a problem down to one that a student can read, with its last column and its dtype."""
+    X, y, lam = problem
+    n, d = (2, 3) if X.shape[1] > len(y) else (4, 2)
+    X, y = X[:n, [*range(d - 1), -1]].round(1) + 0, y[:n].round(1) + 0
+    share = lam / lambda_max(*problem[:2])
+    return Problem(X, y, max(round(share * lambda_max(X, y), 1), 0.1))
+
+
 def lambda_max(X: np.ndarray, y: np.ndarray) -> float:
     """The smallest λ at which the lasso sets every weight to zero."""
     return float(2 / len(y) * np.abs(X.T @ y).max())

@@ -37,6 +37,23 @@ class Classifier(NamedTuple):
     b: float
 
 
+def tiny_dual(dual: Dual) -> Dual:
+    """Cut a problem down to four points, whose kernel has short numbers and is still valid."""
+    K, y, C = dual
+    chosen = [*np.flatnonzero(y < 0)[:2], *np.flatnonzero(y > 0)[:2]]
+    K = K[np.ix_(chosen, chosen)]
+    if K.dtype.kind == "f":
+        values, vectors = np.linalg.eigh(K)
+        points = (vectors[:, 2:] * np.sqrt(np.abs(values[2:]))).round(1)
+        K = (points @ points.T).round(2) + 0.0
+    return Dual(K, y[chosen], round(C, 2))
+
+
+def tiny_classifier(problem: Classifier) -> Classifier:
+    X, y, w, b = problem
+    return Classifier(X[:5, :2].round(2), y[:5], w[:2].round(1), round(b, 2))
+
+
 def blobs(
     rng: Generator, negatives: int, positives: int, distance: float, d: int = 2
 ) -> tuple[np.ndarray, np.ndarray]:

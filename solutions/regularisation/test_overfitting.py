@@ -33,7 +33,7 @@ def check_interpolation(student, x, y):
     w, b = unpack(student.interpolate(Phi, y), 2)
     fitted = Phi @ as_array(w, len(x) - 1, name="w") + as_array(b, (), name="b")
     miss = np.abs(fitted - y).max()
-    assert miss <= 1e-4, f"The curve misses a point by {miss:.1e}; 1e-04 is allowed."
+    assert miss <= 1e-4, f"The curve misses a point by {miss:.2g}, and 0.0001 is allowed."
 
 
 @pytest.mark.question("interpolate")

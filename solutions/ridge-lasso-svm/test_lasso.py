@@ -4,24 +4,26 @@ import numpy as np
 import pytest
 
 from autograder import as_array, assert_minimises
+from course import diagnoses
 from course import regression as families
 from course.regression import LASSO_FAMILIES, lasso_problem
 
-pytestmark = pytest.mark.question("lasso")
+pytestmark = [pytest.mark.question("lasso"), pytest.mark.diagnose(using=diagnoses.lasso)]
 ROUGH, CONTRACT = 3e-2, 1e-4
 
 
 @pytest.fixture
-def solves(student, reference, rng, match_on):
+def solves(student, reference, rng, small, match_on):
     def check(family, rel_gap, *, with_zeros=False):
         problem = lasso_problem(family, rng)
+        problem = families.tiny(problem) if small else problem
         w = as_array(student.lasso(*problem), problem.X.shape[1])
         best = reference.lasso(*problem)
         match_on(problem.X @ w)  # The fit is unique, even where w is not.
         assert_minimises(problem.lasso_loss, w, best, rel_gap=rel_gap)
         if with_zeros:
             leftover = np.abs(w[problem.certain_zeros(best)]).max(initial=0)
-            assert leftover <= 1e-8, f"A weight that should be exactly zero is {leftover:.1e}."
+            assert leftover <= 1e-8, f"A weight that should be exactly zero is {leftover:.2g}."
 
     return check
 

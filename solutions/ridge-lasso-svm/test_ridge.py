@@ -1,18 +1,20 @@
 import pytest
 
 from autograder import assert_minimises
+from course import diagnoses
 from course import regression as families
 from course.regression import ridge_problem
 
-pytestmark = pytest.mark.question("ridge")
+pytestmark = [pytest.mark.question("ridge"), pytest.mark.diagnose(using=diagnoses.ridge)]
 DRAWS = 3
 
 
 @pytest.fixture
-def solves(student, reference, rng):
+def solves(student, reference, rng, small):
     def check(family):
         for _ in range(DRAWS):
             problem = ridge_problem(family, rng)
+            problem = families.tiny(problem) if small else problem
             w = student.ridge_closed_form(*problem)
             best = reference.ridge_closed_form(*problem)
             assert_minimises(problem.ridge_loss, w, best, rel_gap=1e-8)

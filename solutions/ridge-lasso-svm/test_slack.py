@@ -1,16 +1,17 @@
 import pytest
 
 from autograder import assert_close
+from course import diagnoses
 from course import svm as families
 
-pytestmark = pytest.mark.question("slack")
+pytestmark = [pytest.mark.question("slack"), pytest.mark.diagnose(using=diagnoses.slack)]
 
 
 @pytest.fixture
-def measures(student, reference, rng):
+def measures(student, reference, rng, small):
     def check(family):
         for _ in range(3):
-            problem = family(rng)
+            problem = families.tiny_classifier(family(rng)) if small else family(rng)
             assert_close(student.slack(*problem), reference.slack(*problem), name="ξ")
 
     return check

@@ -3,18 +3,19 @@
 import pytest
 
 from autograder import as_array, assert_feasible, assert_maximises
+from course import diagnoses
 from course import svm as families
 from course.svm import DUAL_FAMILIES
 
-pytestmark = pytest.mark.question("svm_dual")
+pytestmark = [pytest.mark.question("svm_dual"), pytest.mark.diagnose(using=diagnoses.svm_dual)]
 ROUGH = {"rel_gap": 3e-2, "violation": 3e-3}
 CONTRACT = {"rel_gap": 1e-4, "violation": 1e-4}
 
 
 @pytest.fixture
-def solves(student, reference, rng, match_on):
+def solves(student, reference, rng, small, match_on):
     def check(family, rel_gap, violation):
-        dual = family(rng)
+        dual = families.tiny_dual(family(rng)) if small else family(rng)
         a = as_array(student.svm_dual(*dual), len(dual.y))
         match_on(dual.invariants(a))
         assert_feasible(dual.box_violation(a), violation, "0 ≤ a ≤ C, in units of C,")

@@ -1,6 +1,7 @@
 """The first assignment: its reference, and its verdicts on model-labelled sample answers."""
 
 import os
+import re
 import shutil
 
 import cvxpy as cp
@@ -133,12 +134,12 @@ def test_constant_answers_and_shortcuts_earn_nothing(standings):
 def test_a_solver_that_stops_early_keeps_most_marks_and_is_told_its_gap(standings, name, id):
     result = standings[name].result.question(id)
     assert POINTS[id] / 2 < result.score < POINTS[id]
-    assert "relative gap of" in result.advice
+    assert re.search(r"objective is [\d.]+% (above|below) the m", result.advice)
 
 
 def test_hints_go_to_the_answers_that_make_those_mistakes(standings):
     hinted = {
-        name: q.mistake for name, s in standings.items() for q in s.result.questions if q.hint
+        name: q.mistake for name, s in standings.items() for q in s.result.questions if q.mistake
     }
     assert hinted == {
         "lasso-wrong_adds_intercept": "lasso_centred",

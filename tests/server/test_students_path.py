@@ -29,6 +29,7 @@ from tests.helpers.course import (
     notebook,
     write,
 )
+from tests.helpers.pages import choose, sign_in
 from tests.helpers.server import Server, eventually
 
 TRIPLES = notebook("double = lambda x: 3 * x", SQUARE)
@@ -53,17 +54,6 @@ def server(tmp_path_factory):
     server.add_staff()
     with server:
         yield server
-
-
-def sign_in(page, link):
-    page.goto(link)
-    with page.expect_navigation():
-        page.get_by_role("button", name="Sign in").press("Enter")
-
-
-def choose(page, data, name="hw.ipynb"):
-    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
-    page.get_by_label("Drop your notebook").set_input_files(file)
 
 
 def test_on_a_phone_in_the_dark_by_keyboard(server, browser):

@@ -16,7 +16,7 @@ import pytest
 
 from autograder import grade
 from autograder.model.settings import LatePolicy
-from autograder.scoring.late import penalty_percent
+from autograder.scoring.late import Allowances
 from tests.helpers.course import (
     CHECKS,
     COMMAND,
@@ -176,7 +176,7 @@ def test_moving_the_deadline_runs_nothing(tmp_path):
 )
 def test_late_penalty(handed_in, extension, percent):
     policy = LatePolicy(datetime(2027, 3, 27, 12), "Europe/London", 15, 10, 25)
-    assert penalty_percent(policy, handed_in, extension) == percent
+    assert Allowances().lateness(policy, (), handed_in, extension).percent == percent
 
 
 def start(course, *, until_recorded=None, **options):

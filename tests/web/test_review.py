@@ -21,6 +21,7 @@ from tests.helpers.course import (
     write,
 )
 from tests.helpers.decisions import decide
+from tests.helpers.pages import click, mark, open_answer, press, status
 from tests.helpers.server import csrf_token
 
 LATE = "[late]\ndue = 2027-03-04T12:00:00Z\npercent_per_day = 50\n"
@@ -67,28 +68,6 @@ def page(browser, address):
         yield page
 
 
-def press(page, key):
-    with page.expect_navigation():
-        page.keyboard.press(key)
-
-
-def click(page, target):
-    with page.expect_navigation():
-        target.click()
-
-
-def open_answer(page, student):
-    click(page, page.get_by_role("link", name="Mark essay"))
-    while page.locator("h1").first.inner_text() != f"essay: {student}":
-        press(page, "n")
-
-
-def mark(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-        expect(page.get_by_role("status")).to_have_text("Saved.")
-
-
 def test_marking_by_keyboard_reaches_the_scores_and_the_feedback(course, page):
     open_answer(page, "bo")
     mark(page, "2")
@@ -99,18 +78,18 @@ def test_marking_by_keyboard_reaches_the_scores_and_the_feedback(course, page):
     assert "Say 1 more thing" in course.feedback("bo")
 
     open_answer(page, "ada")
-    expect(page.locator(".answer math")).to_be_visible()
+    expect(page.locator(".answer .katex")).to_be_visible()
     press(page, "h")
     assert "ada" not in page.locator("main").inner_text()
     mark(page, "1", "2")
     page.get_by_role("button", name="Say 1 more thing").click()
-    expect(page.get_by_role("status")).to_have_text("Saved.")
+    expect(status(page)).to_have_text("Saved.")
     assert "Say 1 more thing" in course.feedback("ada")
 
     page.get_by_text("Change the rubric").click()
-    item = page.locator("form[data-kind=RubricPoints]", has_text="Gives an example")
+    item = page.locator("form[data-kind=RubricPoints]").nth(1)
     item.get_by_label("Points").fill("0.5")
-    click(page, item.get_by_role("button"))
+    click(page, item.get_by_role("button", name="Change"))
     assert [course.scores()[student]["essay"] for student in ("ada", "bo")] == ["2.5", "0.5"]
 
 
@@ -133,7 +112,7 @@ def test_two_tabs_cannot_overwrite_each_other(course, page):
     other.goto(page.url)
     mark(page, "1")
     other.keyboard.press("2")
-    expect(other.get_by_role("status")).to_contain_text("changed in another tab")
+    expect(other.get_by_role("status")).to_contain_text("has changed this since")
     assert course.scores()["bo"]["essay"] == "2"
 
 
@@ -151,7 +130,7 @@ def test_override_extension_group_comment_and_export(course, page):
     form.get_by_label("Reason").fill("Illness")
     click(page, form.get_by_role("button", name="Grant"))
     assert (course.totals()["ada"], "Illness" in course.feedback("ada")) == ("6", False)
-    expect(page.get_by_text("reason Explained in person")).to_be_visible()
+    expect(page.get_by_text("set essay to 3: Explained in person")).to_be_visible()
 
     click(page, page.get_by_role("link", name="Failure groups"))
     page.get_by_label("Comment").fill("See lecture 2.")
@@ -293,7 +272,7 @@ def test_marks_are_refused_once_the_results_have_been_replaced(course, page):
     shutil.rmtree(course.out)
     course.grade({})
     page.keyboard.press("1")
-    expect(page.get_by_role("status")).to_contain_text("nothing can be saved")
+    expect(status(page)).to_contain_text("nothing can be saved")
     assert course.scores()["bo"]["essay"] == ""
 
 

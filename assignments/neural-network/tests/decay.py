@@ -6,6 +6,7 @@ test = {   'name': 'decay',
                                                '>>> w.grad = torch.zeros(1, 1)\n'
                                                '>>> sgd_step([w], 0.5, 1)\n'
                                                ">>> assert w.item() == 0.5, 'with no gradient, decay alone shrinks the weight'\n",
+                                       'failure_message': 'with no gradient, decay alone shrinks the weight',
                                        'hidden': False,
                                        'locked': False}],
                       'scored': True,

@@ -4,6 +4,7 @@ test = {   'name': 'diamond',
     'points': 1,
     'suites': [   {   'cases': [   {   'code': ">>> assert isinstance(diamond_choice, (str, list, tuple, set)) and len(diamond_choice) > 0, 'give your choice in quotes; this test does not say "
                                                "whether it is right'\n",
+                                       'failure_message': 'give your choice in quotes; this test does not say whether it is right',
                                        'hidden': False,
                                        'locked': False}],
                       'scored': True,

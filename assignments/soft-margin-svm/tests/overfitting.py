@@ -4,6 +4,7 @@ test = {   'name': 'overfitting',
     'points': 1,
     'suites': [   {   'cases': [   {   'code': ">>> assert isinstance(overfitting, (str, list, tuple, set)) and len(overfitting) > 0, 'give your letters in quotes; this test does not say whether "
                                                "they are right'\n",
+                                       'failure_message': 'give your letters in quotes; this test does not say whether they are right',
                                        'hidden': False,
                                        'locked': False}],
                       'scored': True,

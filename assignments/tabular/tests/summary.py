@@ -2,7 +2,10 @@ OK_FORMAT = True
 
 test = {   'name': 'summary',
     'points': 2,
-    'suites': [   {   'cases': [{'code': ">>> assert summarise(sold)['homes'].sum() == len(sold), 'each home is counted once'\n", 'hidden': False, 'locked': False}],
+    'suites': [   {   'cases': [   {   'code': ">>> assert summarise(sold)['homes'].sum() == len(sold), 'each home is counted once'\n",
+                                       'failure_message': 'each home is counted once',
+                                       'hidden': False,
+                                       'locked': False}],
                       'scored': True,
                       'setup': '',
                       'teardown': '',

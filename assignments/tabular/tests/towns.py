@@ -2,7 +2,7 @@ OK_FORMAT = True
 
 test = {   'name': 'towns',
     'points': 2,
-    'suites': [   {   'cases': [{'code': ">>> assert listings['town'].nunique() == 5, 'there are five towns'\n", 'hidden': False, 'locked': False}],
+    'suites': [   {   'cases': [{'code': ">>> assert listings['town'].nunique() == 5, 'there are five towns'\n", 'failure_message': 'there are five towns', 'hidden': False, 'locked': False}],
                       'scored': True,
                       'setup': '',
                       'teardown': '',

@@ -1,5 +1,6 @@
 """Runs the hidden pytest checks on one notebook, and scores its questions."""
 
+import functools
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,7 +9,7 @@ from msgspec import structs
 
 from autograder.checks.context import open_context, require_clean_start
 from autograder.checks.examination import Examination, run_checks
-from autograder.checks.hints import HintMatcher
+from autograder.checks.hints import SAME_OUTPUT, HintMatcher
 from autograder.checks.isolation import Isolation
 from autograder.checks.memo import Memo
 from autograder.checks.programs import (
@@ -23,7 +24,8 @@ from autograder.errors import AuthorError
 from autograder.execution.child import seeding
 from autograder.execution.host.report import Report
 from autograder.execution.host.session import Program, SessionFactory
-from autograder.formats.native.practice import Practice
+from autograder.formats.native.practice import Practice, has_other_inputs
+from autograder.formats.native.teaching import SmallDraw, Teacher
 from autograder.formats.settings_file import locate
 from autograder.model.assignment import Assignment, DeclaredAnswer, Question
 from autograder.model.flags import Flag, FlagKind
@@ -52,8 +54,22 @@ class PytestJudge:
         judge = PytestJudge(self._assignment, self._sessions, self._isolation, seed)
         practice = Practice(judge, self._assignment, self._suite, self.expected, judge.expected)
         judge._rounds, judge._unchecked_names = practice.rounds, practice.unchecked_names
+        judge._teacher = self._teacher
         judge._hints.work_out_all()
         return practice
+
+    @functools.cached_property
+    def _teacher(self) -> Teacher:
+        checks, small = self._suite.checks, None
+        if any("rng" in case.fixturenames for check in checks for case in check.cases):
+            seed = seeding.derived("example", self.seed)
+            found, memo = self._isolation.run_trial(
+                partial(self._try_reference, seed, is_small=True)
+            )
+            passed = set(range(len(checks))) - {number for number, _ in found.failures}
+            usable = {n for n in passed if has_other_inputs(n, checks[n], self.expected, found)}
+            small = SmallDraw(seed, found, memo, usable)
+        return Teacher(self._assignment, self._sessions, small)
 
     def reseed(self, seed: int) -> None:
         """Draw the problems from a seed, and require the reference to pass on them."""
@@ -78,7 +94,7 @@ class PytestJudge:
         self, name: str, notebook: Notebook, files: Mapping[str, bytes]
     ) -> tuple[list[QuestionResult], Report]:
         program = notebook_program(self._assignment, name, notebook, files)
-        results, report = self.judge(program)
+        results, report = self.judge(program, self._teacher)
         unread = self._overwritten_later() - {id for _, id, _ in program.script.readings}
         for result in (result for result in results if result.id in unread):
             if {c.outcome for c in result.checks} - {Outcome.PASSED, Outcome.NOT_ANSWERED}:
@@ -90,8 +106,10 @@ class PytestJudge:
         asked = self.expected.names
         return {id for id, name in self._memo.earlier_readings if name in asked.get(id, ())}
 
-    def judge(self, program: Program) -> tuple[list[QuestionResult], Report]:
-        found = self.examine(program)
+    def judge(
+        self, program: Program, teacher: Teacher | None = None
+    ) -> tuple[list[QuestionResult], Report]:
+        found = self.examine(program, teacher=teacher)
         automatic = (question for question in self._assignment.questions if not question.manual)
         scored = [self.score(found, question) for question in automatic]
         return [self._with_knock_on(result, scored) for result in scored], found.report
@@ -103,16 +121,19 @@ class PytestJudge:
         for declared in self._assignment.declared_answers if result.advice else ():
             if result.id in declared.also_costs and (declared.question, declared.name) in made:
                 hint = f"This builds on `{declared.question}`, so mend that first."
-                return structs.replace(result, hint=result.hint or hint)
+                return result if result.mistake else structs.replace(result, hint=hint)
         return result
 
     def _examine_mistake(self, mistake: DeclaredAnswer) -> Examination:
         return self.examine(declared_answer_program(self._assignment, mistake), [mistake.question])
 
-    def _try_reference(self, seed: int, suite: Suite) -> tuple[Examination, Memo]:
+    def _try_reference(
+        self, seed: int, suite: Suite, *, is_small: bool = False
+    ) -> tuple[Examination, Memo]:
         """One instance of the master plays the student, and another the reference."""
         memo, program = Memo(filling=True), reference_program(self._assignment)
         with open_context(self._assignment, self._sessions, program, seed, memo) as context:
+            context.is_small = is_small
             require_clean_start(self._assignment, context.student.session)
             found = run_checks(suite, context, Examination())
             memo.earlier_readings = context.student.earlier_readings()
@@ -132,7 +153,12 @@ class PytestJudge:
                     raise AuthorError(where, f"`{name}`, under `forbid`, {why}.")
 
     def examine(
-        self, program: Program, only: Collection[str] | None = None, *, stop_early: bool = False
+        self,
+        program: Program,
+        only: Collection[str] | None = None,
+        *,
+        stop_early: bool = False,
+        teacher: Teacher | None = None,
     ) -> Examination:
         """With `stop_early`, it ends at the first failure, and keeps every case's transcript."""
         program = self._reading_only_what_is_asked(program)
@@ -148,7 +174,12 @@ class PytestJudge:
                     reads_twice=True,
                     rounds=self._rounds,
                 )
-            found.report.machine_faults |= on.reference.session.report.machine_faults
+                found.report.machine_faults |= on.reference.session.report.machine_faults
+                if teacher and found.failures:
+                    usable = self._rounds[0] if self._rounds else range(len(suite.checks))
+                    teacher.teach(suite, on, found, self.expected, usable)
+            for transcript in found.transcripts.values():
+                transcript.calls.clear()
             found.report.blank_names = blank
             found.uses.clear()
             if not stop_early:  # Only a hint has any further use for one.
@@ -192,6 +223,13 @@ class PytestJudge:
         )
         unanswered = void or first.outcome is Outcome.NOT_ANSWERED
         mistake = None if unanswered else self._hints.match(found, question.id, failures.keys())
+        if mistake and found.hints.get(question.id):  # One that is only near may be another.
+            tolerance = max(
+                self._assignment.settings.for_question(question.id).tolerance, SAME_OUTPUT
+            )
+            mistake = (
+                mistake if self._hints.gap(mistake, found, failures.keys()) <= tolerance else None
+            )
         kept = 0.0
         if mistake and self._hints.is_exactly(mistake, found, failures.keys()):
             kept = round(mistake.keeps * question.points, 12)
@@ -202,7 +240,8 @@ class PytestJudge:
             results,
             first.message,
             mistake.name if mistake else "",
-            (mistake.hint or "") if mistake else "",
+            (mistake.hint or "") if mistake else found.hints.get(question.id, ""),
+            found.examples.get(question.id, ""),
             refusals=() if void else tuple(sorted(refusals)),
             kept=kept if kept > earned else 0,
         )

@@ -80,7 +80,23 @@ class Practice:
         if (names := self._withheld.get(result.id)) is None:
             return replace(result, checks=checks, advice=advice)
         withheld = only_whether_answered(names.isdisjoint(blank)) if names else SCORED_LATER
-        return QuestionResult(result.id, None, checks, advice, hint=result.hint, withheld=withheld)
+        return QuestionResult(
+            result.id,
+            None,
+            checks,
+            advice,
+            hint=result.hint,
+            example=result.example,
+            withheld=withheld,
+        )
+
+
+def has_other_inputs(number: int, check: Check, graded: Examination, other: Examination) -> bool:
+    """Whether no call that a check makes for the grade is among those of another trial."""
+    cases = [(number, position) for position in range(len(check.cases))]
+    uses = [graded.uses[case] for case in cases]
+    in_other = {digest for case in cases for digest in other.uses[case].inputs}
+    return all(u.inputs and u.inputs.isdisjoint(in_other) and not u.lends_files for u in uses)
 
 
 def _level(number: int, check: Check, graded: Examination, practised: Examination) -> Shown:
@@ -89,13 +105,12 @@ def _level(number: int, check: Check, graded: Examination, practised: Examinatio
     passes_nothing = any(not (used.inputs or used.passes_objects) for used in uses)
     if check.is_choice or passes_nothing or any(used.reads_data for used in uses):
         return Shown.NOTHING
-    in_grade = {digest for used in uses for digest in used.inputs}
-    in_practice = {digest for case in cases for digest in practised.uses[case].inputs}
-    is_drawn = all(used.inputs and not used.lends_files for used in uses)
-    if is_drawn and in_grade.isdisjoint(in_practice):
+    if has_other_inputs(number, check, graded, practised):
         return Shown.EVERYTHING
     outputs = [output for case in cases for output in graded.transcripts[case].outputs]
-    is_guessable = all(map(is_choice, outputs)) and in_grade == in_practice
+    is_guessable = all(map(is_choice, outputs)) and all(
+        graded.uses[case].inputs == practised.uses[case].inputs for case in cases
+    )
     return Shown.NOTHING if is_guessable else Shown.WHETHER_PASSED
 
 

@@ -75,11 +75,11 @@ def _ask_otter[T](folder: Path, result: type[T], *request: object) -> T:
     return msgspec.convert(value, result)
 
 
-def run_otter_assign(master: Master, output: Path) -> Assigned:
+def run_otter_assign(master: Master, output: Path, *, is_handout: bool = False) -> Assigned:
     path = master.path.resolve().with_suffix(".ipynb")
     places = [master.where(cell) for cell in master.all_cells]
     request = str(path), master.for_otter(), places, answer_modules(master), str(output)
-    return _ask_otter(path.parent, Assigned, "assign", *request)
+    return _ask_otter(path.parent, Assigned, "assign", *request, is_handout)
 
 
 def read_tests(bundle: Bundle, where: Path) -> tuple[OtterTest, ...]:

@@ -5,9 +5,12 @@ only by a trick. None of that could be allowed in a process that serves other as
 """
 
 import ast
+import contextlib
 import hashlib
+import html
 import importlib.util
 import os
+import re
 import shutil
 import sys
 import traceback
@@ -21,7 +24,12 @@ from autograder.formats.otter.records import Assigned, OtterCase, OtterTest
 
 
 def assign(
-    master: str, document: Any, places: list[str], modules: dict[str, str], output: str
+    master: str,
+    document: Any,
+    places: list[str],
+    modules: dict[str, str],
+    output: str,
+    leads_with_message: bool,
 ) -> Assigned:
     """Write Otter's student/, autograder/ and tests/ folders.
 
@@ -34,6 +42,8 @@ def assign(
 
     if document:
         vars(nbformat)["read"] = lambda *args, **kwargs: nbformat.from_dict(document)
+    if leads_with_message:
+        _lead_with_messages()
     otter = Assignment(require_valid_keys=True)
     otter.master, otter.result = Path(master), Path(output)
     try:
@@ -53,6 +63,23 @@ def assign(
     if otter.seed.variable:
         config |= {"seed": otter.seed.autograder_value, "seed_variable": otter.seed.variable}
     return Assigned(config, [*map(str, otter.files), *map(str, otter.autograder_files)])
+
+
+def _lead_with_messages() -> None:
+    """Otter shows a case's `failure_message` first, and an `assert`'s own below a traceback."""
+    from otter.assign.tests_manager import AssignmentTestsManager
+
+    add = AssignmentTestsManager._add_test_case
+
+    def add_with_message(manager: Any, question: Any, case: Any) -> None:
+        code = re.sub(r"^(>>>|\.\.\.) ", "", case.body, flags=re.M)
+        with contextlib.suppress(SyntaxError):
+            match [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Assert)]:
+                case [ast.Assert(msg=ast.Constant(str(message)))] if not case.failure_message:
+                    case.failure_message = html.escape(message, quote=False)
+        add(manager, question, case)
+
+    AssignmentTestsManager._add_test_case = add_with_message
 
 
 def _place_of(error: Exception, places: list[str]) -> str:

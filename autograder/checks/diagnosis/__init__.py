@@ -1,0 +1,1 @@
+"""Hints for wrong answers that nobody declared. Each says only what the calls themselves show."""
