@@ -38,7 +38,7 @@ def share_out(offerings: Iterable[Offering], extra: dict[int, float], slip_days:
             slip_days,
             {numbers[member]: days for member, days in left.items() if member in numbers},
         )
-        ledger.book.set_fact(ALLOWANCES, json.encode(allowances, order="sorted"))
+        ledger.book.set_fact(ALLOWANCES, json.encode(allowances))
         if slip_days and deadlines[offering] < datetime.now(UTC):
             rows = ledger.snapshot.by_person
             for member, number in numbers.items():

@@ -1,6 +1,7 @@
 """Keeps a served course up to date with its files, and with what commands do beside it."""
 
 import contextlib
+import gc
 import logging
 import threading
 import time
@@ -122,3 +123,6 @@ class Caretaker:
             self._looked[offering] = book.revision, now
             self._compared.update({offering: (book.extent().results, now)} if compare else {})
             look_over(offering, compare=compare)
+            if is_quiet:  # A collection would otherwise walk every class, during some request.
+                gc.collect()
+                gc.freeze()

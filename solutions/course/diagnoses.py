@@ -107,7 +107,7 @@ def ridge(calls: Sequence[Call]) -> str | None:
         return None
     if results.always(lambda X, y, lam, w: _solves_ridge(X, y, 0, w)):
         return "Your weights fit by least squares alone: the penalty has no effect on them."
-    return _other_lambda(results, _solves_ridge, "ridge") or results.first_that_holds(
+    hint = _other_lambda(results, _solves_ridge, "ridge") or results.first_that_holds(
         {
             "These are ridge weights, but for another λ than the one that you were given.": (
                 lambda X, y, lam, w: _is_multiple(_pull(X, y, w), w, 1e-6)
@@ -132,10 +132,25 @@ def ridge(calls: Sequence[Call]) -> str | None:
             "These are the weights for the first rows alone: the last row is left out.": (
                 lambda X, y, lam, w: _is_multiple(_pull(X[:-1], y[:-1], w), w, 1e-6)
             ),
+            "These are the least-squares weights, all shrunk by one factor. Ridge shrinks each "
+            "direction by its own amount.": (
+                lambda X, y, lam, w: _is_multiple(w, np.linalg.lstsq(X, y)[0], 1e-6)
+            ),
             "Your weights are close, but the gradient is not quite 0 at them. Solve the linear "
             "system exactly, in double precision, with nothing added, "
             "dropped or rounded.": _is_nearly_ridge,
         }
+    )
+    if hint:
+        return hint
+    if results.passed:
+        return (
+            "Your weights are exact on some problems, and not on others. Look for a special case, "
+            "or for a loop that ends before the gradient is 0."
+        )
+    return (
+        "The objective's gradient is not 0 at your weights, for this λ or any one other. So the "
+        "fault is in the form of your equations: set them beside the gradient, term by term."
     )
 
 
@@ -244,7 +259,11 @@ def lasso(calls: Sequence[Call]) -> str | None:
             "On some inputs your weights do worse than all zeros. No step should raise the "
             "objective, so print it after each one, and see which does."
         )
-    return None
+    return (
+        "Moving some weight alone would still lower the objective. Run your update once more on "
+        "your result: if the weights move, your loop ends too soon, and if not, the "
+        "update is wrong."
+    )
 
 
 # Slack: where it is above 0, it tells which score the answer took the point to have.

@@ -114,6 +114,12 @@ def duplicate_column(rng: Generator) -> Data:
     return X, _targets(X, rng)
 
 
+def all_negative(rng: Generator) -> Data:
+    """No weight ever rises, which fools a stopping rule that has lost its absolute value."""
+    X = np.abs(rng.normal(size=(30, 5)))
+    return X, X @ -rng.uniform(1, 2, 5) + 0.3 * rng.normal(size=30)
+
+
 def integer(rng: Generator) -> Data:
     X = rng.integers(-3, 4, size=(15, 6))
     return X, np.rint(_targets(X, rng)).astype(int)
@@ -131,4 +137,4 @@ def pure_noise(rng: Generator) -> Data:
 
 FAMILIES = (standardised, integer, duplicate_column, uncentred, correlated, wide, tall)
 RIDGE_FAMILIES = (*FAMILIES, degree_eleven)
-LASSO_FAMILIES = (pure_noise, *FAMILIES)
+LASSO_FAMILIES = (pure_noise, all_negative, *FAMILIES)

@@ -146,6 +146,11 @@ def many_features(rng: Generator) -> Classifier:
     return _with_classifier(*blobs(rng, 5, 7, distance=0, d=30), rng)
 
 
+def square(rng: Generator) -> Classifier:
+    """With as many features as points, a shape cannot tell which way round X is."""
+    return _with_classifier(*blobs(rng, 4, 4, distance=1, d=8), rng)
+
+
 def integer_points(rng: Generator) -> Classifier:
     X, y = rng.integers(-3, 4, size=(20, 3)), rng.choice([-1, 1], 20)
     return _with_classifier(X, y, rng)

@@ -31,7 +31,9 @@ def test_exact_margins(measures):
 
 
 @pytest.mark.points(0.5)
-@pytest.mark.parametrize("family", [families.many_features, families.integer_points])
+@pytest.mark.parametrize(
+    "family", [families.many_features, families.square, families.integer_points]
+)
 def test_other_inputs(measures, family):
-    """Accepts more features than points, and integer arrays."""
+    """Accepts any number of features, and integer arrays."""
     measures(family)

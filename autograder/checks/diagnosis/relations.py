@@ -88,6 +88,9 @@ def _layout(pairs: Pairs) -> Iterator[str]:
             "Your result is an n by n table where n numbers belong. That is what NumPy makes when "
             "it broadcasts a column, of shape (n, 1), against an array of shape (n,)."
         )
+    for name, reduce in (("sum", np.sum), ("mean", np.mean), ("largest", np.max)):
+        if all(pair.wanted.ndim for pair in pairs) and _always(pairs, reduce):
+            yield f"Your result is the {name} of the right numbers. Return each of them."
     if any(pair.wanted.ndim != 1 for pair in pairs):
         return
     if _always(pairs, lambda wanted: wanted[wanted != 0]):
