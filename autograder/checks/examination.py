@@ -1,7 +1,7 @@
 """One run of the hidden checks on one notebook, and the record that it leaves."""
 
 import contextlib
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from autograder.checks.context import CheckContext
@@ -51,6 +51,7 @@ def run_checks(
     stop_early: bool = False,
     reads_twice: bool = False,
     rounds: Sequence[Sequence[int]] = (),
+    between_rounds: Callable[[Examination], None] | None = None,
 ) -> Examination:
     """`expected` is the reference's own examination.
 
@@ -63,26 +64,26 @@ def run_checks(
         context.changing |= {question for question, _ in context.student.earlier_readings()}
     # Taken now: after a restart, the cells could quote what a hidden check has passed in.
     notes, uses = session.notes, {}
-    results: dict[int, list[_Case]] = {}
-    for numbers in rounds or [range(len(suite.checks))]:
+    for earlier_rounds, numbers in enumerate(rounds or [range(len(suite.checks))]):
+        if earlier_rounds and between_rounds:
+            between_rounds(found)
         chosen = [n for n in numbers if only is None or suite.checks[n].question in only]
         context.student.reads_last_values = False
-        first = _run(suite, context, expected, chosen, stop_early)
-        results |= first
-        if reads_twice and (again := [n for n in first if _has_another_reading(first[n])]):
+        results = _run(suite, context, expected, chosen, stop_early)
+        if reads_twice and (again := [n for n in results if _has_another_reading(results[n])]):
             context.student.reads_last_values = True
             for number, cases in _run(suite, context, expected, again, stop_early).items():
                 results[number] = max(results[number], cases, key=_merit)
-    for number, cases in results.items():
-        check = suite.checks[number]
-        for case in cases:
-            found.transcripts[number, case.position] = case.transcript
-            found.uses[number, case.position] = case.uses
-            found.names.setdefault(check.question, set()).update(case.uses.names)
-            found.choices |= case.uses.names if check.is_choice else case.uses.choices
-            if case.verdict:
-                found.failures[number, case.position] = case.verdict
-                uses[number, case.position] = case.uses
+        for number, cases in results.items():
+            check = suite.checks[number]
+            for case in cases:
+                found.transcripts[number, case.position] = case.transcript
+                found.uses[number, case.position] = case.uses
+                found.names.setdefault(check.question, set()).update(case.uses.names)
+                found.choices |= case.uses.names if check.is_choice else case.uses.choices
+                if case.verdict:
+                    found.failures[number, case.position] = case.verdict
+                    uses[number, case.position] = case.uses
     if uses and not stop_early:
         by_name = session.refusals_by_name()
         for id, used in uses.items():

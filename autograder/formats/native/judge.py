@@ -168,16 +168,22 @@ class PytestJudge:
                 self._assignment, self._sessions, program, self.seed, self._memo
             ) as on:
                 blank = on.student.blank(self._unchecked_names) if self._unchecked_names else set()
+
+                def teach(found: Examination) -> None:
+                    if teacher and found.failures:
+                        teacher.teach(suite, on, found, self.expected)
+
+                # In practice, it has to be over before the student's code sees a fixed input.
                 found = run_checks(
                     *(suite, on, self.expected, only),
                     stop_early=stop_early,
                     reads_twice=True,
                     rounds=self._rounds,
+                    between_rounds=teach,
                 )
                 found.report.machine_faults |= on.reference.session.report.machine_faults
-                if teacher and found.failures:
-                    usable = self._rounds[0] if self._rounds else range(len(suite.checks))
-                    teacher.teach(suite, on, found, self.expected, usable)
+                if not self._rounds:
+                    teach(found)
             for transcript in found.transcripts.values():
                 transcript.calls.clear()
             found.report.blank_names = blank

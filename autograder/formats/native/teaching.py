@@ -45,16 +45,15 @@ class Teacher:
         context: CheckContext,
         found: Examination,
         expected: Examination,
-        usable: Collection[int],
     ) -> None:
-        """It draws only on the `usable` checks, and leaves the verdicts and the report alone."""
+        """It draws on the checks that have run, and leaves the verdicts and the report alone."""
         session = context.student.session
         report = session.report
         kept = set(report.flags), set(report.errors), set(report.machine_faults), report.notes
         for question in dict.fromkeys(
             suite.checks[number].question for number, _ in found.failures
         ):
-            own = {n for n in usable if suite.checks[n].question == question}
+            own = {n for n, check in enumerate(suite.checks) if check.question == question}
             verdicts = {case: v for case, v in found.failures.items() if case[0] in own}
             is_wrong = all(v.outcome in _WRONG and not v.voids_question for v in verdicts.values())
             if not (verdicts and is_wrong and session.alive):
