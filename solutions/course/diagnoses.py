@@ -242,10 +242,10 @@ def lasso(calls: Sequence[Call]) -> str | None:
     if results.ever(lambda X, y, lam, w: not _loss(X, y, lam, w) < 1e3 * np.mean(y**2)):
         return _BLOWS_UP
     has_weights = results.ever(lambda *own: own[-1].any())
-    hint = (
-        has_weights and _other_lambda(results, _solves_lasso, "lasso")
-    ) or results.first_that_holds(_lasso_hints())
-    if hint:
+    if has_weights and (hint := _other_lambda(results, _solves_lasso, "lasso")):
+        return hint
+    # On one or two problems, an unfinished solver can fit any of these patterns by chance.
+    if len(results.failed) > 2 and (hint := results.first_that_holds(_lasso_hints())):
         return hint
     if results.always(lambda X, y, lam, w: w.all()):
         return (

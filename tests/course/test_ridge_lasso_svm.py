@@ -91,12 +91,27 @@ def edited(answer, old, new):
     return notebook(source.replace(old, new))
 
 
+STOPS_WITH_ITS_LAST_WEIGHT = """
+import numpy as np
+
+def lasso(X, y, lam):
+    w, curvature = np.zeros(X.shape[1]), 2 * (X**2).mean(axis=0)
+    for _ in range(1500):
+        before = w[-1]
+        for j in np.flatnonzero(curvature):
+            pull = 2 * X[:, j] @ (y - X @ w) / len(y) + curvature[j] * w[j]
+            w[j] = np.sign(pull) * max(abs(pull) - lam, 0) / curvature[j]
+        if abs(w[-1] - before) < 1e-6:
+            break
+    return w
+"""
 EXTRAS = {
     "zeros": constant(0),
     "ones": constant(1),
     "small": constant(0.02),
     "early_lasso": edited("lasso/right_ista", "n_iter=20000", "n_iter=150"),
     "early_dual": edited("svm_dual/right_accelerated_projection", "iters=3000", "iters=40"),
+    "hasty_lasso": notebook(STOPS_WITH_ITS_LAST_WEIGHT),
     "library": notebook(
         "from sklearn.linear_model import Lasso\n"
         "lasso = lambda X, y, lam: Lasso(lam / 2, fit_intercept=False, tol=1e-9).fit(X, y).coef_"
@@ -135,6 +150,10 @@ def test_a_solver_that_stops_early_keeps_most_marks_and_is_told_its_gap(standing
     result = standings[name].result.question(id)
     assert POINTS[id] / 2 < result.score < POINTS[id]
     assert re.search(r"objective is [\d.]+% (above|below) the m", result.advice)
+
+
+def test_a_pattern_that_one_problem_fits_by_chance_is_not_blamed(standings):
+    assert "stops early" in standings["hasty_lasso"].result.question("lasso").hint
 
 
 def test_hints_go_to_the_answers_that_make_those_mistakes(standings):
