@@ -15,6 +15,11 @@ def course(tmp_path):
     return Course(tmp_path)
 
 
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames or item.path.parent.name == "server":
+        item.add_marker("slow")
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright

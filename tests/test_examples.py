@@ -4,10 +4,13 @@ import os
 import re
 import termios
 
+import pytest
+
 from tests.helpers.course import COMMAND, ROOT, write
 from tests.helpers.slow_class import slow_class
 
 
+@pytest.mark.slow
 def test_the_readme_command_prints_what_the_readme_shows(course):
     for name in ("solutions/ridge-lasso-svm", "solutions/course", "examples"):
         (course.folder / name).symlink_to(ROOT / name)
