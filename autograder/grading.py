@@ -116,7 +116,7 @@ def grade(
         setup = prepare(loaded, sandbox=sandbox, python=python, secret=secret, imports=imports)
         current = fingerprint(setup)
         contenders = Snapshot.under(book, loaded.outline, current).contenders
-        todo = [attempt for attempt in contenders if _needs_grading(attempt, regrade)]
+        todo = [a for a in contenders if a.can_be_graded and (regrade or a.lacks_result)]
         refused = sum(attempt.is_refused and attempt.id not in known for attempt in contenders)
 
         # The workers start first: if the checks are broken, the results stay as they were.
@@ -154,12 +154,6 @@ def _imports_of(name: str, data: bytes) -> frozenset[str]:
         return imported_by(cell.source for cell in read_notebook(name, data).code)
     except Unreadable:
         return frozenset()
-
-
-def _needs_grading(attempt: Attempt, regrade: bool) -> bool:
-    """Our own faults are always tried again."""
-    lacks_result = attempt.result.status in (Status.PENDING, Status.GRADER_FAULT)
-    return attempt.can_be_graded and (regrade or lacks_result)
 
 
 def _few_covering(paths: list[Path]) -> set[Path]:

@@ -50,6 +50,10 @@ def amount(value: float) -> str:
     return f"{rounded:,.12f}".rstrip("0").rstrip(".")
 
 
+def labelled(name: str, id: str) -> str:
+    return f"{name} ({id})" if name not in ("", id) else id
+
+
 def listing(items: Iterable[str], most: int = 8) -> str:
     names = list(items)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""

@@ -63,7 +63,7 @@ def run_checks(
         session.start()
         context.changing |= {question for question, _ in context.student.earlier_readings()}
     # Taken now: after a restart, the cells could quote what a hidden check has passed in.
-    notes, uses = session.notes, {}
+    notes = session.notes
     for earlier_rounds, numbers in enumerate(rounds or [range(len(suite.checks))]):
         if earlier_rounds and between_rounds:
             between_rounds(found)
@@ -83,10 +83,10 @@ def run_checks(
                 found.choices |= case.uses.names if check.is_choice else case.uses.choices
                 if case.verdict:
                     found.failures[number, case.position] = case.verdict
-                    uses[number, case.position] = case.uses
-    if uses and not stop_early:
+    if found.failures and not stop_early:
         by_name = session.refusals_by_name()
-        for id, used in uses.items():
+        for id in found.failures:
+            used = found.uses[id]
             causes = used.refusals | by_name.of(used.names)
             found.refusals[id] = _not_forbidden(causes, context, suite.checks[id[0]])
     found.report = session.report

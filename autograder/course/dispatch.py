@@ -19,7 +19,6 @@ from autograder.store.gradebook import OwnCode
 OVERFLOW = 4
 """How many slow jobs may run beside those that have a core each."""
 _RETRY_SECONDS = 10
-_UNSETTLED = [Status.PENDING, Status.GRADER_FAULT]
 log = logging.getLogger(__name__)
 
 
@@ -58,9 +57,8 @@ class Dispatcher:
             self.practise(offering, ledger.attempt(id))
         for attempt in map(ledger.attempt, sorted(ledger.book.never_graded() - set(owed))):
             self.grade(offering, attempt)
-        statuses = [Status.PENDING] if earlier else _UNSETTLED
         for attempt in ledger.snapshot.contenders:
-            if attempt.result.status in statuses:
+            if attempt.result.status is Status.PENDING or (attempt.lacks_result and not earlier):
                 self.grade(offering, attempt, Lane.REGRADE)
 
     def try_again(self, offering: Offering) -> None:
@@ -107,7 +105,7 @@ class Dispatcher:
 
     def _grade(self, offering: Offering, version: Version, attempt: Attempt) -> None:
         book = offering.ledger.book
-        if offering.ledger.attempt(attempt.id).result.status not in _UNSETTLED:
+        if not offering.ledger.attempt(attempt.id).lacks_result:
             return  # It has been graded while it waited.
         contents = book.contents(attempt.id)
         job = partial(grade_files, contents.notebook, contents.files)

@@ -9,10 +9,10 @@ from autograder.model.attempt import Attempt
 from autograder.model.course import FeedbackLimit, Member, Stage
 from autograder.model.results import Result, Status
 from autograder.reports.grade import Grade
-from autograder.scoring.late import Lateness
+from autograder.scoring.late import Lateness, handed_in_at
 from autograder.scoring.regrades import closing_time, requests_of
 from autograder.scoring.standing import Line
-from autograder.store.decisions import Extension, HandIn, Pick, about_attempt, about_person
+from autograder.store.decisions import Extension, Pick, about_person
 
 _LEAST_TIME_TO_ASK = timedelta(3)
 QUEUED, GRADING, RECEIVED = "queued", "grading", "received"
@@ -131,9 +131,7 @@ class StudentRecord:
 
     def _receipt(self, number: int, attempt: Attempt) -> Receipt:
         sender, practice = attempt.sender, self.practice.get(attempt.id)
-        entered = self._decisions.get(HandIn, [about_attempt(attempt.id)])
-        time = entered.time if entered else sender.time
-        time = self._policy.in_zone(time) if self._policy and time else time
+        time = handed_in_at(attempt, self._decisions, self._policy)
         counts = attempt.id == self._standing.attempt.id and self.says_which_counts
         status = practice.status if practice else None
         if attempt.is_refused or (counts and self.grade):

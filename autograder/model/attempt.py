@@ -7,7 +7,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from autograder.model.results import Result
+from autograder.model.results import Result, Status
 
 
 class Sender(Struct, frozen=True, omit_defaults=True):
@@ -75,6 +75,11 @@ class Attempt:
     """In ISO form. It was handed in no later than this."""
     earlier: Result | None = None
     """While it waits for a regrade, its last result, so that its answers can still be marked."""
+
+    @property
+    def lacks_result(self) -> bool:
+        """Our own faults are always tried again."""
+        return self.result.status in (Status.PENDING, Status.GRADER_FAULT)
 
     @property
     def can_be_graded(self) -> bool:

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from msgspec import Meta, Struct
 
 from autograder.model.settings import LatePolicy
+from autograder.text import labelled
 
 COURSE_FILE = "course.toml"
 
@@ -46,7 +47,7 @@ class Member(Struct, frozen=True):
 
     @property
     def label(self) -> str:
-        return f"{self.name} ({self.id})" if self.name not in ("", self.id) else self.id
+        return labelled(self.name, self.id)
 
 
 class FeedbackLimit(Struct, frozen=True, forbid_unknown_fields=True):

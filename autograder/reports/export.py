@@ -46,10 +46,10 @@ def export(
 ) -> Export:
     given = Roster(str(sheet), decode(str(sheet), sheet.read_bytes(), encoding)) if sheet else None
     with contextlib.closing(Gradebook(results)) as book:
-        return export_from(book, target, given, column)
+        return _export(book, target, given, column)
 
 
-def export_from(book: Gradebook, target: str, given: Roster | None, column: str | None) -> Export:
+def _export(book: Gradebook, target: str, given: Roster | None, column: str | None) -> Export:
     snapshot = Snapshot.of(book)
     if given and snapshot.roster is None:
         snapshot = snapshot.with_roster(given, book)

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from autograder.model.attempt import Attempt
 from autograder.model.settings import LatePolicy
+from autograder.store.decisions import Decisions, HandIn, about_attempt
 from autograder.text import count, points
 
 
@@ -55,6 +57,15 @@ class Allowances(Struct, frozen=True):
 
 
 NO_ALLOWANCES = Allowances()
+
+
+def handed_in_at(
+    attempt: Attempt, decisions: Decisions, policy: LatePolicy | None
+) -> datetime | None:
+    """A time that staff have entered comes first."""
+    entered = decisions.get(HandIn, [about_attempt(attempt.id)])
+    time = entered.time if entered else attempt.sender.time
+    return policy.in_zone(time) if policy and time else time
 
 
 def days_late(policy: LatePolicy, handed_in: datetime, extension: datetime | None) -> int:

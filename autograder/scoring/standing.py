@@ -10,6 +10,7 @@ from autograder.model.flags import Flag, FlagKind
 from autograder.model.person import Person
 from autograder.model.results import QuestionResult, Result, Status
 from autograder.store.decisions import Basis, CellComment, Decision, about_attempt
+from autograder.text import labelled
 
 
 class Said(StrEnum):
@@ -78,9 +79,7 @@ class Standing:
 
     @property
     def label(self) -> str:
-        return (
-            f"{self.name} ({self.student})" if self.name not in ("", self.student) else self.student
-        )
+        return labelled(self.name, self.student)
 
     @property
     def sender(self) -> Sender:

@@ -13,14 +13,13 @@ from autograder.model.flags import Flag, FlagKind
 from autograder.model.person import Person
 from autograder.model.results import Result, Status
 from autograder.scoring.holds import Hold, find_holds
-from autograder.scoring.late import NO_ALLOWANCES, Allowances
+from autograder.scoring.late import NO_ALLOWANCES, Allowances, handed_in_at
 from autograder.scoring.owners import Holding, assign_owners
 from autograder.scoring.scorer import Scorer
 from autograder.scoring.standing import Standing
 from autograder.store.decisions import (
     BelongsTo,
     Decisions,
-    HandIn,
     Pick,
     SetAside,
     about_attempt,
@@ -206,10 +205,7 @@ class Standings:
         return latest_first if takes_best else latest_first[:1]
 
     def _time_of(self, attempt: Attempt) -> datetime | None:
-        entered = self._decisions.get(HandIn, [_subject(attempt)])
-        time = entered.time if entered else attempt.sender.time
-        policy = self._outline.settings.late
-        return policy.in_zone(time) if policy and time else time
+        return handed_in_at(attempt, self._decisions, self._outline.settings.late)
 
     def _can_be_ordered(self, attempts: Sequence[Attempt]) -> bool:
         """A time with a zone cannot be compared with one that has none."""

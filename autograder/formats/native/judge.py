@@ -26,6 +26,7 @@ from autograder.execution.host.report import Report
 from autograder.execution.host.session import Program, SessionFactory
 from autograder.formats.native.practice import Practice, has_other_inputs
 from autograder.formats.native.teaching import SmallDraw, Teacher
+from autograder.formats.redaction import Redacting
 from autograder.formats.settings_file import locate
 from autograder.model.assignment import Assignment, DeclaredAnswer, Question
 from autograder.model.flags import Flag, FlagKind
@@ -49,14 +50,14 @@ class PytestJudge:
         self._unchecked_names: set[str] = set()
         self.reseed(assignment.settings.seed if seed is None else seed)
 
-    def for_practice(self) -> Practice:
+    def for_practice(self) -> Redacting:
         seed = seeding.derived("practice", self.seed)
         judge = PytestJudge(self._assignment, self._sessions, self._isolation, seed)
-        practice = Practice(judge, self._assignment, self._suite, self.expected, judge.expected)
+        practice = Practice(self._assignment, self._suite, self.expected, judge.expected)
         judge._rounds, judge._unchecked_names = practice.rounds, practice.unchecked_names
         judge._teacher = self._teacher
         judge._hints.work_out_all()
-        return practice
+        return Redacting(judge, practice.redacted)
 
     @functools.cached_property
     def _teacher(self) -> Teacher:

@@ -3,7 +3,6 @@
 The reference's trials on the two seeds show which checks really draw other inputs.
 """
 
-from collections.abc import Mapping
 from enum import IntEnum, auto
 
 from msgspec.structs import replace
@@ -12,9 +11,7 @@ from autograder.checks.examination import Examination
 from autograder.checks.notebook_proxy import is_choice
 from autograder.checks.suite import Check, Suite
 from autograder.execution.host.report import Report
-from autograder.formats.format import PracticeJudge
 from autograder.model.assignment import Assignment
-from autograder.model.notebook import Notebook
 from autograder.model.results import (
     SCORED_LATER,
     CheckResult,
@@ -39,13 +36,11 @@ class Shown(IntEnum):
 class Practice:
     def __init__(
         self,
-        judge: PracticeJudge,
         assignment: Assignment,
         suite: Suite,
         graded: Examination,
         practised: Examination,
     ) -> None:
-        self._judge = judge
         levels = [_level(n, check, graded, practised) for n, check in enumerate(suite.checks)]
         run = (Shown.EVERYTHING, Shown.WHETHER_PASSED)
         self.rounds = [[n for n, own in enumerate(levels) if own is level] for level in run]
@@ -60,13 +55,7 @@ class Practice:
         """Each question whose score is withheld, with the names that hold its answer."""
         self.unchecked_names = {name for names in self._withheld.values() for name in names}
 
-    def judge_submission(
-        self, name: str, notebook: Notebook, files: Mapping[str, bytes]
-    ) -> tuple[list[QuestionResult], Report]:
-        results, report = self._judge.judge_submission(name, notebook, files)
-        return [self._redacted(result, report.blank_names) for result in results], report
-
-    def _redacted(self, result: QuestionResult, blank: set[str]) -> QuestionResult:
+    def redacted(self, result: QuestionResult, report: Report) -> QuestionResult:
         pairs = list(zip(result.checks, self._levels.get(result.id, ()), strict=True))
         if any(check.outcome is Outcome.GRADER_FAULT for check in result.checks):
             return result  # Nothing of such a run is shown.
@@ -79,7 +68,8 @@ class Practice:
         advice = result.advice if result.advice in said else next(filter(None, said), "")
         if (names := self._withheld.get(result.id)) is None:
             return replace(result, checks=checks, advice=advice)
-        withheld = only_whether_answered(names.isdisjoint(blank)) if names else SCORED_LATER
+        is_answered = names.isdisjoint(report.blank_names)
+        withheld = only_whether_answered(is_answered) if names else SCORED_LATER
         return QuestionResult(
             result.id,
             None,

@@ -8,7 +8,7 @@ from autograder.checks.context import CheckContext
 from autograder.checks.diagnosis.calls import calls_in
 from autograder.checks.diagnosis.example import as_code
 from autograder.checks.diagnosis.hint import hint_for, parameters_of
-from autograder.checks.examination import Examination, run_checks
+from autograder.checks.examination import CaseId, Examination, run_checks
 from autograder.checks.memo import Memo
 from autograder.checks.programs import reference_program
 from autograder.checks.reference import Reference
@@ -56,7 +56,7 @@ class Teacher:
             own = {n for n, check in enumerate(suite.checks) if check.question == question}
             verdicts = {case: v for case, v in found.failures.items() if case[0] in own}
             is_wrong = all(v.outcome in _WRONG and not v.voids_question for v in verdicts.values())
-            if not (verdicts and is_wrong and session.alive):
+            if not (is_wrong and session.alive):
                 continue
             failed = sorted({number for number, _ in verdicts})
             if all(_has_returned(found, case) for case in verdicts):
@@ -92,6 +92,6 @@ class Teacher:
         return ""
 
 
-def _has_returned(found: Examination, case: tuple[int, int]) -> bool:
+def _has_returned(found: Examination, case: CaseId) -> bool:
     """An exception's own text is the better hint."""
     return all(call.has_returned for call in found.transcripts[case].calls)

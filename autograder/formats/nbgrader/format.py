@@ -29,6 +29,7 @@ from autograder.model.assignment import (
     settings_file_of,
 )
 from autograder.model.limits import Limits
+from autograder.model.pictures import fenced
 from autograder.model.records import Records
 from autograder.model.settings import SETTINGS_FILE, LatePolicy, Settings
 
@@ -123,7 +124,7 @@ def _questions(notebook: SourceNotebook) -> Iterator[Question]:
         if cell.role is Role.TEST:
             yield Question(cell.question, cell.points, where=cell.where, title=title)
         elif cell.question:
-            model = f"```python\n{cell.source}\n```" if cell.kind == "code" else cell.source
+            model = fenced(cell.source) if cell.kind == "code" else cell.source
             prompt = (
                 cell.source if cell.role is Role.TASK else f"{statement}\n\n**Solution**\n\n{model}"
             )

@@ -17,11 +17,12 @@ from autograder.execution.protocol.messages import Tested
 from autograder.folders import is_inside
 from autograder.formats.nbgrader import autotest
 from autograder.formats.nbgrader.course import Course
-from autograder.formats.nbgrader.practice import Practice, as_released
+from autograder.formats.nbgrader.practice import as_released, without_hidden_results
 from autograder.formats.nbgrader.restore import Placed, restore
 from autograder.formats.nbgrader.run import NotebookRun, is_unclear
 from autograder.formats.nbgrader.source import SourceNotebook, answer_names, metadata_of
 from autograder.formats.nbgrader.written import written_results
+from autograder.formats.redaction import Redacting
 from autograder.model.assignment import Assignment
 from autograder.model.flags import Flag, FlagKind
 from autograder.model.notebook import Cell, Notebook, Unreadable, read_notebook
@@ -49,11 +50,11 @@ class NbgraderJudge:
         ]
         self._answers = {source.name: answer_names(source) for source in self.sources}
 
-    def for_practice(self) -> Practice:
+    def for_practice(self) -> Redacting:
         judge = copy.copy(self)
         judge.sources = list(map(as_released, self.sources))
         judge._solution_failures = {}  # They are for staff, and it would run the solution.
-        return Practice(judge, self.sources)
+        return without_hidden_results(judge, self.sources)
 
     def judge_submission(
         self, name: str, notebook: Notebook, files: Mapping[str, bytes]

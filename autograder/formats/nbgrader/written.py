@@ -29,9 +29,10 @@ def written_results(
         answer = "\n\n".join(filter(None, map(_as_markdown, cells)))
         if answer or is_task:
             result = answer_result(original.question, answer, notebook, files)
-            # A task may be about the whole notebook, so it is like no other student's.
-            whole = ascii(notebook.cells).encode() if is_task else b""
-            yield replace(result, outputs=hashlib.sha256(whole).hexdigest()) if is_task else result
+            if is_task:  # It may be about the whole notebook, so it is like no other student's.
+                whole = hashlib.sha256(ascii(notebook.cells).encode())
+                result = replace(result, outputs=whole.hexdigest())
+            yield result
         else:
             yield QuestionResult(original.question, 0, advice="No answer was given.")
 

@@ -9,8 +9,9 @@ from autograder.checks.programs import notebook_program, reference_program
 from autograder.errors import AuthorError
 from autograder.execution.host.report import Report
 from autograder.execution.host.session import Program, SessionFactory
-from autograder.formats.otter.practice import Practice, without_hidden_cases
+from autograder.formats.otter.practice import without_hidden_cases, without_hidden_results
 from autograder.formats.otter.run import OtterRun
+from autograder.formats.redaction import Redacting
 from autograder.model.assignment import Assignment
 from autograder.model.flags import Flag, FlagKind
 from autograder.model.notebook import MAX_CELLS, Cell, Notebook
@@ -35,11 +36,11 @@ class OtterJudge:
             notebook_program(self._assignment, name, notebook, files, _checks_in_metadata)
         )
 
-    def for_practice(self) -> Practice:
+    def for_practice(self) -> Redacting:
         tests = self._assignment.in_process_tests
         visible = tuple(map(without_hidden_cases, tests))
         assignment = replace(self._assignment, in_process_tests=visible)
-        return Practice(OtterJudge(assignment, self._sessions), tests)
+        return without_hidden_results(OtterJudge(assignment, self._sessions), tests)
 
     def judge(self, program: Program) -> tuple[list[QuestionResult], Report]:
         with self._sessions.open(program) as session:
